@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.demo
+	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
+
+test: lint
+	$(BIN)/python -m tools.toolchain > /dev/null
+	$(BIN)/pytest -n auto --dist worksteal -q
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.demo: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[toolchain]'
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,3 @@
+"""A Terraform and OpenTofu provider for Google Cloud's data platform."""
+
+__version__ = "0.1.0"

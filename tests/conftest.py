@@ -1,0 +1,33 @@
+import itertools
+
+import pytest
+
+from tests.support.workspace import Workspace, overriding_configuration
+
+pytest_plugins = ["tests.support.sandbox"]
+
+
+@pytest.fixture(scope="session")
+def mirror(tmp_path_factory):
+    """A filesystem mirror that holds our provider."""
+    return tmp_path_factory.mktemp("mirror")
+
+
+@pytest.fixture(scope="session")
+def cli_configuration(mirror, tmp_path_factory):
+    path = tmp_path_factory.mktemp("configuration") / "cli.tfrc"
+    path.write_text(overriding_configuration(mirror))
+    return path
+
+
+@pytest.fixture
+def workspace(tmp_path, cli_configuration, sandbox):
+    """Makes workspaces pointed at the test's sandbox, or at another one."""
+    numbers = itertools.count()
+
+    def make(cli="tofu", *, on=sandbox):
+        environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration)}
+        environment.pop("TF_WORKSPACE", None)
+        return Workspace(tmp_path / f"workspace-{next(numbers)}", cli, environment)
+
+    return make
