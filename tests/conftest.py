@@ -2,6 +2,8 @@ import itertools
 
 import pytest
 
+from stratiform.cli.install import install
+from tests.support.driver import Driver
 from tests.support.workspace import Workspace, overriding_configuration
 
 pytest_plugins = ["tests.support.sandbox"]
@@ -10,7 +12,9 @@ pytest_plugins = ["tests.support.sandbox"]
 @pytest.fixture(scope="session")
 def mirror(tmp_path_factory):
     """A filesystem mirror that holds our provider."""
-    return tmp_path_factory.mktemp("mirror")
+    path = tmp_path_factory.mktemp("mirror")
+    install(path)
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +35,9 @@ def workspace(tmp_path, cli_configuration, sandbox):
         return Workspace(tmp_path / f"workspace-{next(numbers)}", cli, environment)
 
     return make
+
+
+@pytest.fixture
+def driver(sandbox):
+    """The provider in this process, pointed at the test's sandbox."""
+    return Driver(sandbox.environment)

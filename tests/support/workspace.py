@@ -32,7 +32,7 @@ def overriding_configuration(our_mirror):
     """A CLI configuration that finds both providers with no `init`, and so without hashing upstream's binary."""
     upstream = next(upstream_mirror().glob(f"{SOURCES['google']}/*/*"))
     directories = {SOURCES["google"]: upstream, "registry.opentofu.org/hashicorp/google": upstream}
-    directories |= {SOURCES["stratiform"]: path for path in our_mirror.glob(f"{SOURCES['stratiform']}/*/*")}
+    directories[SOURCES["stratiform"]] = next(our_mirror.glob(f"{SOURCES['stratiform']}/*/*"))
     overrides = "\n".join(f'"{source}" = "{path}"' for source, path in directories.items())
     return f"provider_installation {{\ndev_overrides {{\n{overrides}\n}}\n}}\n"
 

@@ -1,0 +1,58 @@
+"""Type name to handler. A service's code loads when one of its types is first used."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Generic, TypeVar
+
+from stratiform.engine import Handler, Reader
+
+T = TypeVar("T")
+
+
+class _Lazy(Mapping[str, T], Generic[T]):
+    def __init__(self, classes: dict[str, str]) -> None:
+        self._classes = classes
+        self._loaded: dict[str, T] = {}
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._loaded:
+            module, _, attribute = self._classes[name].partition(":")
+            self._loaded[name] = getattr(import_module(f"stratiform.services.{module}"), attribute)()
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._classes)
+
+    def __len__(self) -> int:
+        return len(self._classes)
+
+
+RESOURCES: Mapping[str, Handler] = _Lazy(
+    {
+        "google_composer_environment": "composer.environment:Environment",
+        "google_compute_instance_from_template": "compute.instance:InstanceFromTemplate",
+        "google_compute_instance_template": "compute.template:InstanceTemplate",
+        "google_compute_network": "compute.network:Network",
+        "google_compute_subnetwork": "compute.subnetwork:Subnetwork",
+        "google_dataproc_autoscaling_policy": "dataproc.autoscaling_policy:AutoscalingPolicy",
+        "google_dataproc_cluster": "dataproc.cluster:Cluster",
+        "google_dns_managed_zone": "dns.managed_zone:ManagedZone",
+        "google_dns_record_set": "dns.record_set:RecordSet",
+        "stratiform_dns_records": "dns.records:Records",
+    }
+)
+
+DATA_SOURCES: Mapping[str, Reader] = _Lazy(
+    {
+        "google_client_config": "compute.lookups:ClientConfig",
+        "google_composer_environment": "composer.environment:EnvironmentLookup",
+        "google_compute_image": "compute.lookups:Image",
+        "google_compute_instance": "compute.instance:InstanceLookup",
+        "google_compute_zones": "compute.lookups:Zones",
+        "google_dataproc_cluster": "dataproc.cluster:ClusterLookup",
+    }
+)
+
+EPHEMERAL_RESOURCES: Mapping[str, Reader] = _Lazy(
+    {"stratiform_composer_gke_credentials": "composer.gke_credentials:GkeCredentials"}
+)

@@ -1,0 +1,23 @@
+"""How to reach Google, and as whom."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+DEFAULT_SCOPES = ("https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
+
+
+class Access(NamedTuple):
+    endpoints: Mapping[str, str | None]
+    credentials: str | None = None
+    access_token: str | None = None
+    impersonate: str | None = None
+    delegates: tuple[str, ...] = ()
+    scopes: tuple[str, ...] = DEFAULT_SCOPES
+    billing_project: str | None = None
+    user_project_override: bool = False
+    request_reason: str | None = None
+    request_timeout: float = 120
+    poll_interval: float | None = None
+
+    def __repr__(self) -> str:
+        return "Access(...)"

@@ -1,0 +1,124 @@
+"""Calls to one API within one time limit, and what all of a run's calls share."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from stratiform.cloud.access import Access
+from stratiform.cloud.deadline import Deadline
+from stratiform.cloud.errors import ApiError
+from stratiform.cloud.retry import with_retries
+from stratiform.cloud.services import SERVICES, base_url
+from stratiform.cloud.shared import Memo, SharedLists
+from stratiform.values import Json
+
+if TYPE_CHECKING:
+    from stratiform.cloud.transport import Transport
+
+Query = Mapping[str, Any] | None
+_READ_ATTEMPTS, _BRIEF_ATTEMPTS, _BRIEF_SECONDS = 8, 3, 20
+
+
+class Cloud:
+    def __init__(self, access: Access, stop: threading.Event | None = None) -> None:
+        self.access = access
+        self.stop = stop or threading.Event()
+        self.lists = SharedLists()
+        self.memo = Memo()
+
+    @property
+    def transport(self) -> Transport:
+        def connect() -> Transport:
+            from stratiform.cloud.transport import Transport
+
+            return Transport(self.access)
+
+        return self.memo.once("transport", connect)
+
+    def token(self) -> str:
+        """The caller's own access token."""
+        deadline = Deadline(self.access.request_timeout, self.stop)
+        return with_retries(self.transport.tokens.current, deadline, attempts=_READ_ATTEMPTS)
+
+    def client(self, service: str, deadline: Deadline | None = None) -> Client:
+        return Client(self, service, deadline or Deadline(self.access.request_timeout, self.stop), _READ_ATTEMPTS)
+
+
+class Client:
+    def __init__(self, cloud: Cloud, service: str, deadline: Deadline, attempts: int) -> None:
+        self.cloud = cloud
+        self.name = service
+        self.service = SERVICES[service]
+        self.deadline = deadline
+        self._attempts = attempts
+        self._base = base_url(service, cloud.access.endpoints.get(service))
+
+    def briefly(self, attempts: int = _BRIEF_ATTEMPTS) -> Client:
+        """For reads that we can do without. They get a little time even when this client has none left."""
+        seconds = min(_BRIEF_SECONDS, self.cloud.access.request_timeout)
+        return Client(self.cloud, self.name, Deadline(seconds, self.cloud.stop), attempts)
+
+    def send(self, method: str, path: str, body: Json | None = None, query: Query = None, timeout: float = 0) -> Json:
+        """One attempt."""
+        timeout = timeout or min(self.cloud.access.request_timeout, max(self.deadline.remaining, 1))
+        return self.cloud.transport.exchange(method, self._base + path, query or {}, body, timeout)
+
+    def ask(self, method: str, path: str, body: Json | None = None, query: Query = None) -> Json:
+        """A call that changes nothing, and so is safe to repeat."""
+        return with_retries(lambda: self.send(method, path, body, query), self.deadline, attempts=self._attempts)
+
+    def get(self, path: str, query: Query = None) -> Json:
+        return self.ask("GET", path, query=query)
+
+    def find(self, path: str) -> Json | None:
+        """The object, or None if Google says that there is none."""
+        try:
+            found = self.get(path)
+        except ApiError as error:
+            if error.not_found:
+                return None
+            raise
+        if not found:
+            raise ApiError("GET", self._base + path, 200, None, "the reply was empty.")
+        return found
+
+    def pages(self, path: str, key: str, query: Query = None) -> Iterator[list[Json]]:
+        token: Json = {}
+        while True:
+            page = self.get(path, {**(query or {}), **token})
+            yield page.get(key) or []
+            if not page.get("nextPageToken"):
+                return
+            token = {"pageToken": page["nextPageToken"]}
+
+    def items(self, path: str, key: str = "items", query: Query = None) -> list[Json]:
+        return [item for page in self.pages(path, key, query) for item in page]
+
+    def find_shared(self, path: str, key: str = "items") -> Json | None:
+        """Like `find`, but when many objects of a collection are read, one list answers for them all."""
+        # A record set is named by two segments.
+        collection, *name = path.rsplit("/", 2 if key == "rrsets" else 1)
+
+        def page(token: str | None) -> tuple[list[Json], str | None]:
+            answer = self.briefly().get(collection, {"pageToken": token} if token else None)
+            return answer.get(key) or [], answer.get("nextPageToken")
+
+        return self.cloud.lists.find(self._base + collection, "/".join(name), page) or self.find(path)
+
+    def look_up(self, path: str, query: Query = None, *, body: Json | None = None, key: str = "") -> Any:
+        """A read that is made once in a run, for advice: a POST with `body`, a whole list with `key`.
+
+        A failure is remembered too, and raised to each caller.
+        """
+        brief = self.briefly()
+
+        def read() -> Any:
+            return (
+                brief.items(path, key, query)
+                if key
+                else brief.ask("GET" if body is None else "POST", path, body, query)
+            )
+
+        return self.cloud.memo.once(repr((self.name, path, query, body)), read)

@@ -1,0 +1,49 @@
+"""The APIs that we call, and their addresses."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import quote
+
+from stratiform.values import Problem
+
+
+class Service(NamedTuple):
+    endpoint: str
+    request_ids: bool = False
+    """Whether a repeated write with the same `requestId` does its work once."""
+    masks: bool = False
+    """Whether a patch names its fields in `updateMask`."""
+    snake_case_masks: bool = False
+
+
+SERVICES = {
+    "composer": Service("https://composer.googleapis.com/v1/", masks=True),
+    "compute": Service("https://compute.googleapis.com/compute/v1/", request_ids=True),
+    "container": Service("https://container.googleapis.com/v1/"),
+    "dataproc": Service("https://dataproc.googleapis.com/v1/", request_ids=True, masks=True, snake_case_masks=True),
+    "dns": Service("https://dns.googleapis.com/dns/v1/"),
+    "iam_credentials": Service("https://iamcredentials.googleapis.com/v1/"),
+    "resource_manager": Service("https://cloudresourcemanager.googleapis.com/v1/"),
+}
+
+
+def base_url(service: str, custom: str | None) -> str:
+    """A custom endpoint may lack its trailing slash or its version."""
+    if not custom:
+        return SERVICES[service].endpoint
+    custom = custom.rstrip("/")
+    return f"{custom}/" if re.search(r"/(v\d\w*|beta|alpha)$", custom) else f"{custom}/v1/"
+
+
+def path_to(template: str, values: Mapping[str, object]) -> str:
+    """Fill a REST path so that each value stays one segment."""
+
+    def segment(placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        value = str(values.get(name) or "")
+        if not value.strip("."):
+            raise Problem(f"No {name} is set", f"Set `{name}` on the resource or the provider.")
+        return quote(value, safe=":@*")
+
+    return re.sub(r"\{(\w+)\}", segment, template)

@@ -1,0 +1,97 @@
+"""A write that happens once and is seen through, whatever the network does."""
+
+import uuid
+from collections.abc import Callable
+from enum import Enum
+
+from stratiform.cloud import operations
+from stratiform.cloud.client import Client, Query
+from stratiform.cloud.errors import ApiError, TimedOut
+from stratiform.cloud.operations import Operation
+from stratiform.cloud.retry import with_retries
+from stratiform.values import Json, Problem
+
+_FAILED_POLLS_BEFORE_READING = 3
+
+
+class Progress(Enum):
+    NOT_SEEN = "not seen"
+    UNDER_WAY = "under way"
+    DONE = "done"
+
+
+Witness = Callable[[], Progress]
+"""Reads the object itself to tell how far a write has got. It raises a Problem if the object shows a failure."""
+
+
+def start(
+    client: Client, method: str, path: str, body: Json | None, query: Query, witness: Witness | None
+) -> Json | None:
+    """Send a write until Google accepts it. None means that it did, but that its answer was lost."""
+    query = dict(query or {})
+    repeatable = client.service.request_ids and "/autoscalingPolicies" not in path
+    if repeatable and path.endswith((":start", ":stop")):
+        body = {**(body or {}), "requestId": str(uuid.uuid4())}
+    elif repeatable:
+        query["requestId"] = str(uuid.uuid4())
+    doubts = 0
+
+    def attempt() -> Json | None:
+        nonlocal doubts
+        try:
+            return client.send(method, path, body, query)
+        except ApiError as error:
+            doubts += error.uncertain
+            # A repeat with the same requestId gives the operation itself, which tells more than the object does.
+            worth_repeating = repeatable and doubts == 1 and error.transient
+            if doubts and not worth_repeating and _consult(witness) in (Progress.UNDER_WAY, Progress.DONE):
+                return None
+            raise
+        finally:
+            client.cloud.lists.invalidate()
+
+    client.deadline.sleep(0)
+    return with_retries(attempt, client.deadline)
+
+
+def finish(client: Client, operation: Operation | None, witness: Witness | None) -> Json:
+    """Wait for an accepted write: by its operation, or by the object when there is none or polling keeps failing.
+
+    Returns the finished operation, or nothing if only the object told.
+    """
+    failed_polls = 0
+    trouble = ""
+    try:
+        for _ in operations.rounds(client):
+            if operation and not operation.done:
+                try:
+                    operation, failed_polls, trouble = operations.poll(client, operation.path), 0, ""
+                except ApiError as error:
+                    failed_polls += 1
+                    trouble = f" The last poll failed: {error.detail}"
+                    if witness is None and not error.transient and failed_polls >= _FAILED_POLLS_BEFORE_READING:
+                        raise
+                    client.deadline.sleep(max(error.retry_after, min(0.05 * failed_polls, 10)))
+            if operation and operation.done:
+                operation.raise_if_failed()
+                return operation.answer
+            if operation is None or failed_polls >= _FAILED_POLLS_BEFORE_READING:
+                progress = _consult(witness)
+                if progress is Progress.DONE:
+                    return {}
+                if progress is Progress.NOT_SEEN and operation is None:
+                    raise Problem(
+                        "Google could not finish the operation", "Its answer was lost, and it left no change."
+                    )
+    finally:
+        client.cloud.lists.invalidate()
+    waited_for = f"Operation {operation.path}" if operation else "The work"
+    detail = f"{waited_for} was still running after {client.deadline.seconds:g} s, and may yet succeed.{trouble}"
+    raise TimedOut("Timed out waiting for Google", detail)
+
+
+def _consult(witness: Witness | None) -> Progress | None:
+    try:
+        return witness() if witness else None
+    except ApiError:
+        return None

@@ -1,0 +1,172 @@
+"""What a hook gets to reach the cloud with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal
+
+from stratiform.cloud import ApiError, Client, Deadline, OperationFailed, operations, path_to, writes
+from stratiform.cloud.client import Query
+from stratiform.cloud.writes import Progress, Witness
+from stratiform.engine.decode import decode
+from stratiform.engine.encode import encode
+from stratiform.engine.labels import refresh_labels
+from stratiform.engine.private import Private
+from stratiform.engine.provider import Provider
+from stratiform.schema.spelling import region_of, seconds
+from stratiform.values import UNKNOWN, Diagnostics, Json, Problem, State, clone, dig
+
+if TYPE_CHECKING:
+    from stratiform.engine.handler import Handler
+
+Verb = Literal["plan", "create", "read", "update", "delete", "look up"]
+_DEFAULT_MINUTES = 20
+_BRIEF_SECONDS = 5
+
+
+class Session:
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self.diagnostics = Diagnostics()
+        self.deadline: Deadline | None = None
+
+    def client(self, service: str) -> Client:
+        return self.provider.cloud.client(service, self.deadline)
+
+
+class Call(Session):
+    """One step in one resource's life."""
+
+    def __init__(
+        self,
+        handler: Handler,
+        provider: Provider,
+        verb: Verb,
+        state: State,
+        private: Private,
+        prior: State | None = None,
+    ) -> None:
+        super().__init__(provider)
+        self.handler = handler
+        self.resource = handler.resource
+        self.verb = verb
+        self.state = state
+        """As planned for a create or an update, and otherwise as stored."""
+        self.prior = prior
+        """As stored before this step; None for a create."""
+        self.reached: State = clone(prior) if verb == "update" else {}
+        """The prior state with the patches that have succeeded so far."""
+        self.private = private
+        self.accepted = False
+        """Google has accepted a write."""
+        self.vacant = False
+        """The name was seen to be free before the create, so an object that has it now is ours."""
+
+    def start_clock(self, verb: str, *, at_least: float = 0) -> None:
+        limit = seconds(dig(self.state, f"timeouts.{verb}") or "")
+        limit = limit or 60 * self.resource.timeouts.get(verb, _DEFAULT_MINUTES)
+        self.deadline = Deadline(max(limit, at_least), self.provider.cloud.stop)
+
+    @property
+    def api(self) -> Client:
+        return self.client(self.resource.service)
+
+    @property
+    def path(self) -> str:
+        return path_to(self.resource.path, self.state)
+
+    @property
+    def place(self) -> dict[str, str]:
+        """The project, region and zone: the resource's own, or else the provider's."""
+        place: dict[str, str] = {}
+        for source in (self.provider.settings, self.state):
+            given = {name: source.get(name) for name in ("project", "region", "zone")}
+            given = {name: value for name, value in given.items() if value and value is not UNKNOWN}
+            place |= {"region": region_of(zone)} if (zone := given.get("zone")) else {}
+            place |= {name: str(value) for name, value in given.items()}
+        return place
+
+    def find(self, path: str, listed_as: str = "") -> Json | None:
+        """An object of the resource's service. A refresh may take it from a list that it shares with others."""
+        if listed_as and self.verb == "read":
+            return self.api.find_shared(path, listed_as)
+        return self.api.find(path)
+
+    def encode(self) -> Json:
+        """The whole planned object, as the API spells it."""
+        state = self.state
+        if state.get("effective_labels") is UNKNOWN:
+            state = state | {"effective_labels": state["terraform_labels"]}
+        return encode(self.resource.fields, state, self.place)
+
+    def decode(self, live: Json, before: State | None) -> State:
+        state = decode(self.resource.fields, live, before)
+        if "effective_labels" in state:
+            refresh_labels(state, importing=bool(self.private.get("importing")))
+        self.handler.observe(self, state, before, live)
+        return state
+
+    def write(
+        self, method: str, path: str, body: Json | None = None, query: Query = None, witness: Witness | None = None
+    ) -> Json:
+        """Send a write once and wait for it. The witness tells its progress if the answer or the polls fail.
+
+        Returns the finished operation, the answer if there was no operation, or nothing if only the witness told.
+        """
+        answer = writes.start(self.api, method, path, body, query, witness)
+        self.accepted = True
+        operation = None if answer is None else operations.started_by(path, answer)
+        if answer is not None and operation is None:
+            return answer
+        # Recorded first, so that state has it if we stop waiting.
+        self.private["operation"] = {"verb": self.verb, "path": operation.path if operation else None}
+        try:
+            finished = writes.finish(self.api, operation, witness)
+        except OperationFailed:
+            del self.private["operation"]
+            raise
+        del self.private["operation"]
+        return finished
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """Gives the reads inside a short time of their own, whatever is left of the step's."""
+        deadline = self.deadline
+        self.deadline = self.api.briefly().deadline.within(_BRIEF_SECONDS)
+        try:
+            yield
+        finally:
+            self.deadline = deadline
+
+    def busy(self, live: Json) -> bool:
+        status = self.resource.status
+        return status is not None and dig(live, status.api) in status.busy
+
+    def created(self) -> Progress:
+        """The witness of a create. An object of that name is ours only if the name was free, or Google said yes."""
+        live = self.handler.fetch(self) if self.vacant or "operation" in self.private else None
+        status = self.resource.status
+        if live is None:
+            return Progress.NOT_SEEN
+        if status and dig(live, status.api) in status.failed:
+            self.private.pop("operation", None)
+            reason = status.detail and dig(live, status.detail)
+            raise Problem("Google could not finish the create", reason or f"Its state is {dig(live, status.api)}.")
+        return Progress.UNDER_WAY if self.busy(live) else Progress.DONE
+
+    def gone(self) -> Progress:
+        """The witness of a delete."""
+        live = self.handler.fetch(self)
+        return Progress.DONE if live is None else Progress.UNDER_WAY if self.busy(live) else Progress.NOT_SEEN
+
+    @contextmanager
+    def borrowing(self, what: str, permission: str) -> Iterator[None]:
+        """For reading another API's attributes: if it refuses or fails, warn, and the previous values stand."""
+        try:
+            yield
+        except ApiError as error:
+            need = f"Reading them needs the permission {permission}."
+            if self.verb == "look up" and self.handler.lookup_must_borrow:
+                raise Problem(f"Could not read {what}", f"{error.detail}\n\n{need}") from None
+            self.diagnostics.warn(f"Could not read {what}", f"{error.detail}\n\nAny previous values are kept. {need}")

@@ -1,0 +1,106 @@
+"""From a response to state. Any part of it may be absent, and what we do not know of is passed over."""
+
+from collections.abc import Callable
+
+from stratiform.engine.equivalence import pair, same
+from stratiform.schema import REPLACE, Field, Kind, Read
+from stratiform.values import UNKNOWN, Json, State, Value, clone, first, lookup
+
+_TYPES: dict[Kind, Callable[[Value], Value]] = {
+    Kind.TEXT: str,
+    Kind.INTEGER: int,
+    Kind.NUMBER: float,
+    Kind.FLAG: bool,
+    Kind.LIST: list,
+    Kind.SET: lambda items: list(dict.fromkeys(items)),
+    Kind.MAP: dict,
+}
+
+
+def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State:
+    """`before` is the block as it was stored or planned. It supplies what the API does not answer with."""
+    state = {}
+    for field in fields:
+        stored = UNKNOWN if before is None else before[field.name]
+        if field.api is None or field.read is Read.NEVER or field.twin_of:
+            state[field.name] = field.absent if stored is UNKNOWN else clone(stored)
+            continue
+        found = live.get(field.keys[0]) if len(field.keys) == 1 else lookup(live, field.keys)
+        if found is not None and field.codec.decode:
+            found = field.codec.decode(found)
+        if field.kind is Kind.BLOCK:
+            state[field.name] = _block(field, found, stored)
+        elif field.fields:
+            state[field.name] = _blocks(field, found, stored)
+        else:
+            state[field.name] = _value(field, found, stored)
+    return state
+
+
+def _value(field: Field, found: Value, stored: Value) -> Value:
+    if found is not None:
+        value = _TYPES[field.kind](found)
+    elif field.sparse and stored and stored is not UNKNOWN:
+        return stored
+    elif field.kind is Kind.TEXT and field.update is not REPLACE:
+        value = field.fixed_default or ""
+    else:
+        value = field.zero
+    if stored is UNKNOWN or (stored is None and field.computed):
+        return value
+    if not value and not stored:
+        return stored
+    keeps = field.codec.keeps_spelling or (field.unordered and not field.codec.same)
+    return stored if keeps and stored is not None and same(field, stored, value) else value
+
+
+def _block(field: Field, found: Value, stored: Value) -> list[State]:
+    before = first(stored) or None
+    # A block at the level of its parent, or one that holds nothing, looks the same whether it was sent or not.
+    if not isinstance(found, dict) and before is None and field.read is not Read.IF_PRESENT:
+        return []
+    state = decode(field.fields, found if isinstance(found, dict) else {}, before)
+    if field.read is Read.IF_PRESENT or _holds_settings(field, state):
+        return [state]
+    if before is not None and not _holds_settings(field, before):
+        return [state]
+    return [state] if field.computed and isinstance(found, dict) and field.keys else []
+
+
+def _holds_settings(field: Field, state: State) -> bool:
+    for child in field.fields:
+        value = state[child.name]
+        counts = value and value is not UNKNOWN and (field.output or child.compared)
+        if counts and (child.kind is not Kind.BLOCK or _holds_settings(child, value[0])):
+            return True
+    return False
+
+
+def _blocks(field: Field, found: Value, stored: Value) -> Value:
+    before = stored if isinstance(stored, list) else []
+    if found is None and field.sparse:
+        return clone(before)
+    items = [item for item in found or () if isinstance(item, dict)]
+    partners: list[State | None] = [*before, *[None] * len(items)]
+    if field.unordered:
+        order = pair(field, before, [decode(field.fields, item, None) for item in items])
+        matched = [(items[index], item) for item, index in zip(before, order, strict=True) if index is not None]
+        others = [(item, None) for index, item in enumerate(items) if index not in order]
+        return [decode(field.fields, *both) for both in (*matched, *others)]
+    return [decode(field.fields, item, partner) for item, partner in zip(items, partners, strict=False)]
+
+
+def fill(fields: tuple[Field, ...], planned: State, observed: State) -> State:
+    """The plan with each unknown taken from what was observed, and with nothing else changed."""
+    state = {}
+    for field in fields:
+        value, seen = planned[field.name], observed.get(field.name, field.absent)
+        if value is UNKNOWN:
+            value = field.absent if seen is UNKNOWN else seen
+        elif field.fields and isinstance(value, list):
+            seen = seen if isinstance(seen, list) else []
+            order = pair(field, value, seen) if field.unordered else range(len(value))
+            partners: list[State] = [seen[index] if index is not None and index < len(seen) else {} for index in order]
+            value = [fill(field.fields, *both) for both in zip(value, partners, strict=True)]
+        state[field.name] = value
+    return state

@@ -1,0 +1,67 @@
+"""The changes between two states. Plans, patch bodies and masks all come from this one diff."""
+
+from collections.abc import Iterator
+
+from stratiform.engine.equivalence import same
+from stratiform.schema import Change, Field, Kind
+from stratiform.values import UNKNOWN, Path, State, Value, clone, first
+
+
+def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> Iterator[Change]:
+    """A single block is compared through its fields, with an absent one counting as empty.
+
+    Repeated blocks are compared one by one, or as a whole when they have no order or their number differs.
+    """
+    for field in fields:
+        before: Value = old.get(field.name)
+        after: Value = new.get(field.name)
+        if before == after or not field.compared or (not before and not after):
+            continue
+        here = (*path, field.name)
+        if not field.fields:
+            if not same(field, after, before):
+                yield Change(field, here, before, after)
+        elif after is UNKNOWN or field.kind is Kind.OBJECT:
+            yield Change(field, here, before, after)
+        elif field.kind is Kind.BLOCK:
+            yield from diff(field.fields, first(before), first(after), (*here, 0))
+        elif len(before or ()) != len(after or ()):
+            yield Change(field, here, before, after)
+        elif field.unordered:
+            if any(item not in before for item in after) or any(item not in after for item in before):
+                yield Change(field, here, before, after)
+        else:
+            for index, (stored, planned) in enumerate(zip(before, after, strict=True)):
+                yield from diff(field.fields, stored, planned, (*here, index))
+
+
+def carry(source: Value, target: Value, path: Path) -> None:
+    """Make the target equal the source at a path. A block that only one of them has goes over whole."""
+    step, *rest = path
+    if rest and _has(source[step], rest[0]) and _has(target[step], rest[0]):
+        carry(source[step], target[step], tuple(rest))
+    else:
+        target[step] = clone(source[step])
+
+
+def _has(container: Value, step: str | int) -> bool:
+    return (isinstance(container, list) and isinstance(step, int) and step < len(container)) or isinstance(
+        container, dict
+    )
+
+
+def places(tree: Value, dotted: str, path: Path = ()) -> Iterator[tuple[State, Path]]:
+    """Each block that holds the field of a dotted path, with the field's full path."""
+    step, _, rest = dotted.partition(".")
+    if not rest:
+        yield tree, (*path, step)
+    elif isinstance(tree[step], list):
+        for index, item in enumerate(tree[step]):
+            yield from places(item, rest, (*path, step, index))
+
+
+def mirror(twins: list[Field], state: State) -> None:
+    """Copy each block that has a second name to that name."""
+    for twin in twins:
+        for parent, _ in places(state, twin.path):
+            parent[twin.name] = clone(parent[twin.twin_of])

@@ -1,0 +1,53 @@
+"""Whether a stored value already is what is wanted. It has a direction: image 2.2 accepts 2.2.84, not the reverse."""
+
+from stratiform.schema import SERVER, Field, Kind
+from stratiform.values import UNKNOWN, State, Value, first, known
+
+
+def same(field: Field, wanted: Value, stored: Value) -> bool:
+    if wanted == stored or (not wanted and not stored):
+        return True
+    if not known(wanted) or not known(stored):
+        return False
+    wanted, stored = wanted or field.zero, stored or field.zero
+    if field.codec.same:
+        return field.codec.same(wanted, stored)
+    if field.kind is Kind.NUMBER:
+        return float(wanted) == float(stored)
+    if field.unordered:
+        return set(wanted) == set(stored)
+    return bool(field.choices) and field.kind is Kind.TEXT and wanted.lower() == stored.lower()
+
+
+def accepts(field: Field, wanted: Value, stored: Value) -> bool:
+    """Like `same`, through blocks, for a planned value: what was left to Google accepts anything."""
+    if wanted is UNKNOWN:
+        return field.default is SERVER
+    if not field.fields or field.kind is Kind.OBJECT:
+        return same(field, wanted, stored)
+    wanted, stored = wanted or [], stored or []
+    if field.kind is Kind.BLOCK:
+        return accepts_block(field, first(wanted), first(stored))
+    if len(wanted) != len(stored):
+        return False
+    if field.unordered:
+        return None not in pair(field, wanted, stored)
+    return all(accepts_block(field, *both) for both in zip(wanted, stored, strict=True))
+
+
+def accepts_block(field: Field, wanted: State, stored: State) -> bool:
+    return wanted is not UNKNOWN and all(
+        accepts(child, wanted.get(child.name), stored.get(child.name)) for child in field.fields if child.compared
+    )
+
+
+def pair(field: Field, wanted: list[State], stored: list[State]) -> list[int | None]:
+    """For each wanted block, the index of a stored one that it accepts; none is used twice."""
+    free = list(range(len(stored)))
+    partners: list[int | None] = []
+    for item in wanted:
+        partner = next((index for index in free if accepts_block(field, item, stored[index])), None)
+        if partner is not None:
+            free.remove(partner)
+        partners.append(partner)
+    return partners

@@ -1,0 +1,47 @@
+"""Ids: writing them, and reading them for an import."""
+
+import json
+import re
+
+from stratiform.engine.clean import clean
+from stratiform.schema import FromProvider, Resource
+from stratiform.schema.spelling import relative
+from stratiform.values import Problem, State
+
+_PLACEHOLDER = r"\{(\w+)\}"
+
+
+def id_of(resource: Resource, state: State) -> str:
+    return resource.path.format_map(state)
+
+
+def parse_id(resource: Resource, text: str) -> State:
+    """The arguments that an id, a shorter form of it or a URL gives."""
+    forms = (resource.path, *resource.imports)
+    for form in forms:
+        if found := re.fullmatch(re.sub(_PLACEHOLDER, r"(?P<\1>[^/]+)", form), relative(text.partition("?")[0])):
+            return found.groupdict()
+    spelled = ", ".join(re.sub(_PLACEHOLDER, lambda name: name[1].upper(), form) for form in forms)
+    raise Problem("Invalid id", f'"{text}" is not the id of a {resource.name}. Write one of: {spelled}.')
+
+
+def locate(resource: Resource, settings: State, given: State) -> State:
+    """A state that holds just enough to find the object: the given arguments, completed with defaults."""
+    state = clean(resource.fields, resource.blank() | given)
+    for name in re.findall(_PLACEHOLDER, resource.path):
+        default = resource.by_path[name].default
+        if not state[name]:
+            state[name] = settings[default.setting] if isinstance(default, FromProvider) else default
+        if not isinstance(state[name], str) or not state[name]:
+            raise Problem(f"No {name} is set", f"Give the {name}, or set it on the stratiform provider.")
+    return state | {"id": id_of(resource, state)}
+
+
+def name_taken(resource: Resource, state: State) -> Problem:
+    object_id = id_of(resource, state)
+    quoted = json.dumps(object_id).replace("${", "$${").replace("%{", "%%{")
+    detail = (
+        f"{object_id} exists already, and nothing was changed. To manage it here, add this block, with the "
+        f"resource's own name for NAME:\n\n  import {{\n    to = {resource.name}.NAME\n    id = {quoted}\n  }}"
+    )
+    return Problem("The name is taken", detail)

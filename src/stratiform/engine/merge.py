@@ -1,0 +1,51 @@
+"""The state that a configuration asks for, keeping every stored value that already satisfies it."""
+
+from stratiform.engine.equivalence import pair, same
+from stratiform.schema import REPLACE, SERVER, Field, Kind
+from stratiform.values import UNKNOWN, State, Value, known
+
+
+def merge(fields: tuple[Field, ...], config: State, prior: State | None) -> State:
+    """`prior` is None for a resource or block that does not exist yet."""
+    planned = {}
+    for field in fields:
+        wanted = config[field.name]
+        stored = UNKNOWN if prior is None else prior[field.name]
+        if field.output or field.twin_of or (field.default is SERVER and omitted(field, wanted)):
+            planned[field.name] = stored
+        elif not field.fields:
+            planned[field.name] = _value(field, wanted, stored)
+        elif wanted is UNKNOWN or field.kind is Kind.OBJECT:
+            planned[field.name] = wanted
+        else:
+            planned[field.name] = _blocks(field, wanted, stored if isinstance(stored, list) else [])
+    return planned
+
+
+def omitted(field: Field, wanted: Value) -> bool:
+    """An empty list or map asks for a patch that clears it, but is never reason enough to replace."""
+    if wanted is None or wanted == "":
+        return True
+    return wanted in ([], {}) and (bool(field.fields) or field.update is REPLACE)
+
+
+def _value(field: Field, wanted: Value, stored: Value) -> Value:
+    if field.fixed_default is not None and omitted(field, wanted):
+        # Google did not say what it is, which is no evidence that it differs from the default.
+        if field.kind is Kind.TEXT and field.update is REPLACE and not stored:
+            return stored
+        wanted = field.fixed_default
+    return stored if stored is not UNKNOWN and same(field, wanted, stored) else wanted
+
+
+def _blocks(field: Field, wanted: list[Value], stored: list[State]) -> Value:
+    if UNKNOWN in wanted:
+        return UNKNOWN
+    if not field.unordered:
+        return [merge(field.fields, item, stored[i] if i < len(stored) else None) for i, item in enumerate(wanted)]
+    fresh = [merge(field.fields, item, None) for item in wanted]
+    partners = pair(field, fresh, stored)
+    kept = [index if known(item) else None for item, index in zip(wanted, partners, strict=True)]
+    if None not in kept and len(kept) == len(stored):
+        return stored
+    return [item if index is None else stored[index] for item, index in zip(fresh, kept, strict=True)]

@@ -1,0 +1,137 @@
+"""From a configuration and a prior state to a plan. Nothing here does I/O."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stratiform.engine import cautions
+from stratiform.engine.clean import clean
+from stratiform.engine.diff import carry, diff, mirror, places
+from stratiform.engine.equivalence import same
+from stratiform.engine.labels import plan_labels
+from stratiform.engine.merge import merge, omitted
+from stratiform.engine.private import Private
+from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Patch, Read, Resource
+from stratiform.schema.field import walk
+from stratiform.values import UNKNOWN, Diagnostics, Path, State, clone, describe, lookup
+
+if TYPE_CHECKING:
+    from stratiform.engine.handler import Handler
+
+
+class Plan:
+    def __init__(self, config: State, prior: State | None, private: Private, settings: State) -> None:
+        self.config = config
+        """Clean, and with blocks under their first name."""
+        self.prior = prior
+        """None for a create."""
+        self.private = private
+        self.settings = settings
+        """The provider's."""
+        self.planned: State = {}
+        self.changes: list[Change] = []
+        self.replace: list[Path] = []
+        self.diagnostics = Diagnostics()
+
+    @property
+    def empty(self) -> bool:
+        return self.planned is self.prior
+
+    def touches(self, dotted: str) -> bool:
+        """Whether anything at or under a dotted path changes."""
+        return any(_overlap(change.field.path, dotted) for change in self.changes)
+
+
+def plan(handler: Handler, settings: State, config: State, prior: State | None, private: Private) -> Plan:
+    resource = handler.resource
+    result = Plan(clean(resource.fields, config), prior, private if prior is not None else Private(), settings)
+    handler.complete(result)
+    result.planned = clone(merge(resource.fields, result.config | {"id": None}, prior))
+    _default_from_provider(resource, result)
+    if "effective_labels" in result.planned:
+        plan_labels(result.planned, result.config, prior, settings, attribution=resource.attribution)
+    handler.adjust(result)
+    if prior is not None:
+        _compare(resource, result, prior)
+    if not result.empty:
+        mirror(resource.twins, result.planned)
+    handler.review(result)
+    return result
+
+
+def _default_from_provider(resource: Resource, plan: Plan) -> None:
+    for field in resource.from_provider:
+        if not omitted(field, plan.config[field.name]):
+            continue
+        stored = plan.prior[field.name] if plan.prior else None
+        value = plan.settings[field.default.setting] or field.default.fallback
+        # An existing resource stays where it is, whatever the provider's place is now.
+        if plan.prior and (field.update is REPLACE or same(field, value, stored)):
+            value = stored
+        elif not value and field.default.required:
+            detail = f"Set `{field.name}` on the resource, or `{field.default.setting}` on the stratiform provider."
+            plan.diagnostics.error(f"No {field.name} is set", detail, (field.name,))
+        plan.planned[field.name] = value if plan.prior else value or UNKNOWN
+
+
+def _compare(resource: Resource, plan: Plan, prior: State) -> None:
+    for change in list(diff(resource.fields, prior, plan.planned)):
+        field = change.field
+        if change.new is UNKNOWN and field.default is SERVER and lookup(plan.config, change.path) is not UNKNOWN:
+            continue
+        if not change.new and describe(change.path) in plan.private.get("filled", ()):
+            carry(prior, plan.planned, change.path)
+        elif not (field.already_so and field.already_so(change, prior)):
+            plan.changes.append(change)
+            if _needs_replacement(plan, change):
+                plan.replace.append(change.path)
+    if plan.private.get("broken"):
+        plan.planned["id"] = UNKNOWN
+        plan.replace.append(("id",))
+    if not plan.changes and not plan.replace:
+        plan.planned = prior
+        return
+    _forget_outputs(resource, plan)
+    cautions.review(resource, plan, prior)
+
+
+def _needs_replacement(plan: Plan, change: Change) -> bool:
+    field = change.field
+    if field.fields and change.new is UNKNOWN:
+        # If what comes needs a replacement after all, the apply stops and asks for a new plan, which harms nothing.
+        return all(child.update is REPLACE for child in walk(field.fields) if child.compared)
+    if field.update is not REPLACE:
+        return bool(field.replace_if and field.replace_if(change, plan.planned))
+    if field.read is Read.NEVER and not change.old and plan.private.get("imported") and not field.already_so:
+        cautions.taken_on_trust(plan, change)
+        return False
+    return True
+
+
+def _forget_outputs(resource: Resource, plan: Plan) -> None:
+    """Make unknown only what these changes can alter, so that dependents of the rest do not churn."""
+    sent = [change for change in plan.changes if change.field.update is not LOCAL]
+    for field in resource.volatile:
+        for parent, path in places(plan.planned, field.path):
+            chosen = not field.output and not omitted(field, lookup(plan.config, path))
+            if not chosen and any(_alters(change, field, path) for change in sent):
+                parent[field.name] = UNKNOWN
+    if any(f"{{{change.field.path}}}" in resource.path for change in sent):
+        plan.planned["id"] = UNKNOWN
+
+
+def _alters(change: Change, field: Field, path: Path) -> bool:
+    for trigger in field.unknown_when:
+        if trigger == "*":
+            hit = isinstance(change.field.update, Patch)
+        elif trigger.startswith("."):
+            hit = change.path[: len(path)] == (*path[:-1], trigger[1:])
+        else:
+            hit = _overlap(change.field.path, trigger)
+        if hit:
+            return True
+    return False
+
+
+def _overlap(one: str, other: str) -> bool:
+    return f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")

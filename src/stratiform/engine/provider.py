@@ -1,0 +1,118 @@
+"""The provider block: its arguments, and the settings that come of them and the environment."""
+
+import os
+import threading
+from collections.abc import Mapping
+
+from stratiform.cloud import SERVICES, Access, Cloud
+from stratiform.cloud.access import DEFAULT_SCOPES
+from stratiform.engine.clean import clean
+from stratiform.schema import Codec, Declaration, flag, mapping, strings, text
+from stratiform.schema.checks import LABEL, duration, matches
+from stratiform.schema.codecs import SHORT_NAME, each, scope_url
+from stratiform.schema.common import DELETION_POLICIES
+from stratiform.schema.rules import conflicts
+from stratiform.schema.spelling import region_of, seconds
+from stratiform.values import UNKNOWN, Problem, State, Value, known
+
+_TRIMMED = Codec(clean=str.strip)
+_URL = matches(r"https?://[^\s/@]+(/\S*)?", "a URL such as https://dataproc.googleapis.com/v1/")
+_ENDPOINTS = {service: f"{service}_custom_endpoint" for service in SERVICES}
+
+# fmt: off
+PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cloud DNS resources.", [
+    text("project", "The project of resources that name none.", codec=SHORT_NAME),
+    text("region", "The region of resources that name none. Defaults to the region of `zone`.", codec=SHORT_NAME),
+    text("zone", "The zone of resources that name none.", codec=SHORT_NAME),
+    text("credentials", "A JSON key: its file's path, or its text. Without this or `access_token`, application default credentials are used.", sensitive=True, codec=_TRIMMED),
+    text("access_token", "An OAuth access token, which is used as it is and never renewed.", sensitive=True, codec=_TRIMMED),
+    text("impersonate_service_account", "The email of a service account to act as.", codec=SHORT_NAME),
+    strings("impersonate_service_account_delegates", "The chain of service accounts that leads to that one."),
+    strings("scopes", "The OAuth scopes to ask for. Defaults to cloud-platform and userinfo.email.", codec=each(Codec(clean=scope_url))),
+    mapping("default_labels", "Labels for every resource that takes labels.", check=LABEL),
+    flag("add_terraform_attribution_label", "Whether resources get the label `goog-terraform-provisioned`. Defaults to true."),
+    text("terraform_attribution_label_addition_strategy", "Whether only new resources get that label, the default, or all.", choices=("CREATION_ONLY", "PROACTIVE")),
+    text("billing_project", "The project whose quota pays for calls, when `user_project_override` is on.", codec=SHORT_NAME),
+    flag("user_project_override", "Charge calls to `billing_project`, or else to each resource's project."),
+    text("deletion_policy", "The `deletion_policy` of resources that set none.", choices=DELETION_POLICIES),
+    text("request_reason", "A justification that Google writes to its audit logs.", codec=_TRIMMED),
+    text("request_timeout", "The limit for one request, and for one read with its retries. Defaults to 120s.", check=duration()),
+    text("poll_interval", "A fixed gap between looks at an operation. By default the gap starts short and grows.", check=duration()),
+    flag("preflight", "Whether a plan to create something looks up what would make the create fail. Defaults to true.", extra=True),
+    *(text(name, f"Another address for `{SERVICES[service].endpoint}`.", check=_URL, codec=_TRIMMED) for service, name in _ENDPOINTS.items()),
+], rules=(conflicts("credentials", "access_token"),))
+# fmt: on
+
+VARIABLES = {
+    "project": ("GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"),
+    "region": ("GOOGLE_REGION", "GCLOUD_REGION", "CLOUDSDK_COMPUTE_REGION"),
+    "zone": ("GOOGLE_ZONE", "GCLOUD_ZONE", "CLOUDSDK_COMPUTE_ZONE"),
+    "credentials": ("GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON"),
+    "access_token": ("GOOGLE_OAUTH_ACCESS_TOKEN",),
+    "impersonate_service_account": ("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT",),
+    "billing_project": ("GOOGLE_BILLING_PROJECT",),
+    "user_project_override": ("USER_PROJECT_OVERRIDE",),
+    "request_reason": ("CLOUDSDK_CORE_REQUEST_REASON",),
+} | {name: (f"GOOGLE_{name.upper()}",) for name in _ENDPOINTS.values()}
+"""The environment variables that stand in for an omitted argument; the first one set wins."""
+
+_SECRETS = ("credentials", "access_token")
+_NEEDED_TO_CALL = (
+    *_SECRETS,
+    "impersonate_service_account",
+    "impersonate_service_account_delegates",
+    "scopes",
+    "billing_project",
+    "user_project_override",
+    *_ENDPOINTS.values(),
+)
+
+
+class Provider:
+    """A configured provider. Any setting may be UNKNOWN at plan."""
+
+    def __init__(
+        self, config: State, environment: Mapping[str, str] = os.environ, stop: threading.Event | None = None
+    ) -> None:
+        self.settings = _settings(config, environment)
+        self.awaited = [name for name in _NEEDED_TO_CALL if not known(self.settings[name])]
+        """The unknown settings without which no call may be made."""
+        self._cloud = None if self.awaited else Cloud(self._access(), stop)
+
+    @property
+    def cloud(self) -> Cloud:
+        if self._cloud is None:
+            detail = f"`{self.awaited[0]}` depends on something that is not applied yet, so Google cannot be asked."
+            raise Problem("The provider's configuration is not known yet", detail)
+        return self._cloud
+
+    def _access(self) -> Access:
+        settings = {name: None if value is UNKNOWN else value for name, value in self.settings.items()}
+        return Access(
+            endpoints={service: settings[name] for service, name in _ENDPOINTS.items()},
+            credentials=settings["credentials"],
+            access_token=settings["access_token"],
+            impersonate=settings["impersonate_service_account"],
+            delegates=tuple(settings["impersonate_service_account_delegates"] or ()),
+            scopes=tuple(settings["scopes"] or DEFAULT_SCOPES),
+            billing_project=settings["billing_project"],
+            user_project_override=bool(settings["user_project_override"]),
+            request_reason=settings["request_reason"],
+            request_timeout=seconds(settings["request_timeout"] or "") or 120,
+            poll_interval=seconds(settings["poll_interval"] or ""),
+        )
+
+
+def _settings(config: State, environment: Mapping[str, str]) -> State:
+    settings: dict[str, Value] = PROVIDER.blank() | {name: value for name, value in config.items() if value != ""}
+    # A key in the configuration must not lose to a token in the environment.
+    names_a_secret = any(settings[name] for name in _SECRETS)
+    for name, variables in VARIABLES.items():
+        if settings[name] is None and not (names_a_secret and name in _SECRETS):
+            settings[name] = next(filter(None, map(environment.get, variables)), None)
+    if isinstance(settings["user_project_override"], str):
+        settings["user_project_override"] = settings["user_project_override"].lower() in ("1", "t", "true")
+    settings = clean(PROVIDER.fields, settings)
+    if not settings["region"] and settings["zone"]:
+        settings["region"] = UNKNOWN if settings["zone"] is UNKNOWN else region_of(settings["zone"])
+    return settings

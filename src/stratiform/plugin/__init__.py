@@ -1,0 +1,1 @@
+"""The front end for Terraform and OpenTofu: plugin protocol 6."""

@@ -1,0 +1,145 @@
+"""The protocol's calls, each a thin translation to the engine. Methods carry the protocol's names."""
+
+import json
+import threading
+from typing import Any
+
+from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
+from stratiform.engine import PROVIDER, Provider, Reader, Session, lifecycle
+from stratiform.engine.apply import apply
+from stratiform.engine.clean import clean
+from stratiform.engine.lifecycle import Outcome
+from stratiform.engine.private import Private
+from stratiform.engine.upgrade import conform, upgrade
+from stratiform.engine.validate import validate
+from stratiform.plugin import schemas, wire
+from stratiform.plugin.wire import Message, pack, unpack
+from stratiform.schema import Declaration, Resource, text
+from stratiform.values import Problem, State, known
+
+_PROVIDER_META = Declaration(
+    "provider_meta", "", [text("module_name", "The module's name, which is not sent anywhere.")]
+)
+
+# Upstream fills in omitted blocks and defaults arguments that are not computed. Its configurations and state only
+# work if we do too, and Terraform allows it only with this flag, which is meant for HashiCorp's own SDK.
+_LEGACY = {"legacy_type_system": True}
+
+
+class Calls:
+    def __init__(self) -> None:
+        self._stop = threading.Event()
+        self._provider: Provider
+
+    def GetProviderSchema(self, _: Any) -> Message:
+        return {
+            "provider": schemas.schema(PROVIDER),
+            "provider_meta": schemas.schema(_PROVIDER_META),
+            "resource_schemas": {name: schemas.schema(each.resource) for name, each in RESOURCES.items()},
+            "data_source_schemas": {name: schemas.schema(each.declaration) for name, each in DATA_SOURCES.items()},
+            "ephemeral_resource_schemas": {
+                name: schemas.schema(each.declaration) for name, each in EPHEMERAL_RESOURCES.items()
+            },
+            "server_capabilities": {"get_provider_schema_optional": True},
+        }
+
+    def GetResourceIdentitySchemas(self, _: Any) -> Message:
+        resources = [handler.resource for handler in RESOURCES.values()]
+        return {"identity_schemas": {each.name: schemas.identity_schema(each) for each in resources if each.identity}}
+
+    def ValidateProviderConfig(self, request: Any) -> Message:
+        return _validated(PROVIDER, request)
+
+    def ValidateResourceConfig(self, request: Any) -> Message:
+        return _validated(RESOURCES[request.type_name].resource, request)
+
+    def ValidateDataResourceConfig(self, request: Any) -> Message:
+        return _validated(DATA_SOURCES[request.type_name].declaration, request)
+
+    def ValidateEphemeralResourceConfig(self, request: Any) -> Message:
+        return _validated(EPHEMERAL_RESOURCES[request.type_name].declaration, request)
+
+    def ConfigureProvider(self, request: Any) -> Message:
+        self._provider = Provider(unpack(request.config), stop=self._stop)
+        return {}
+
+    def UpgradeResourceState(self, request: Any) -> Message:
+        if not request.raw.json:
+            detail = "Run `terraform apply -refresh-only` with hashicorp/google once, which rewrites it."
+            raise Problem("This state is in the format of Terraform 0.11", detail)
+        resource = RESOURCES[request.type_name].resource
+        return {"state": pack(upgrade(resource, request.version, json.loads(request.raw.json)))}
+
+    def UpgradeResourceIdentity(self, request: Any) -> Message:
+        resource, stored = RESOURCES[request.type_name].resource, json.loads(request.raw.json)
+        return {"identity": {"identity_data": pack({name: stored.get(name) for name in resource.identity})}}
+
+    def ReadResource(self, request: Any) -> Message:
+        handler = RESOURCES[request.type_name]
+        outcome = lifecycle.read(handler, self._provider, unpack(request.current_state), Private(request.private))
+        return _outcome(handler.resource, outcome)
+
+    def PlanResourceChange(self, request: Any) -> Message:
+        handler = RESOURCES[request.type_name]
+        config, prior, private = unpack(request.config), unpack(request.prior_state), Private(request.prior_private)
+        if config is None:
+            return {"state": pack(None), "private": request.prior_private} | _LEGACY
+        plan = lifecycle.plan(handler, self._provider, config, prior, private)
+        answer = _outcome(handler.resource, Outcome(plan.planned, plan.private, plan.diagnostics))
+        return answer | {"requires_replace": map(wire.attribute_path, plan.replace)} | _LEGACY
+
+    def ApplyResourceChange(self, request: Any) -> Message:
+        handler = RESOURCES[request.type_name]
+        prior, planned = unpack(request.prior_state), unpack(request.planned_state)
+        outcome = apply(handler, self._provider, prior, planned, Private(request.planned_private))
+        return _outcome(handler.resource, outcome) | _LEGACY
+
+    def ImportResourceState(self, request: Any) -> Message:
+        handler = RESOURCES[request.type_name]
+        target = request.id or unpack(request.identity.identity_data) or ""
+        imported = _outcome(handler.resource, lifecycle.begin_import(handler, self._provider, target))
+        return {
+            "diagnostics": imported.pop("diagnostics"),
+            "imported_resources": [imported | {"type_name": request.type_name}],
+        }
+
+    def ReadDataSource(self, request: Any) -> Message:
+        return self._read(DATA_SOURCES[request.type_name], request, "state")
+
+    def OpenEphemeralResource(self, request: Any) -> Message:
+        return self._read(EPHEMERAL_RESOURCES[request.type_name], request, "result")
+
+    def CloseEphemeralResource(self, _: Any) -> Message:
+        return {}
+
+    def StopProvider(self, _: Any) -> Message:
+        self._stop.set()
+        return {}
+
+    def _read(self, reader: Reader, request: Any, key: str) -> Message:
+        session, fields, config = Session(self._provider), reader.declaration.fields, unpack(request.config)
+        found = reader.read(session, clean(fields, config))
+        # Terraform insists that an ephemeral resource returns its arguments as they were typed.
+        typed = {name: value for name, value in config.items() if value and key == "result"}
+        return {
+            key: pack(conform(fields, config | found | typed)),
+            "diagnostics": wire.diagnostics(session.diagnostics),
+        }
+
+
+def _validated(declaration: Declaration, request: Any) -> Message:
+    return {"diagnostics": wire.diagnostics(validate(declaration, unpack(request.config)))}
+
+
+def _outcome(resource: Resource, outcome: Outcome) -> Message:
+    return {
+        "state": pack(outcome.state),
+        "private": outcome.private.dump(),
+        "identity": _identity(resource, outcome.state),
+        "diagnostics": wire.diagnostics(outcome.diagnostics),
+    }
+
+
+def _identity(resource: Resource, state: State | None) -> Message | None:
+    identity = {name: state[name] for name in resource.identity} if state else {}
+    return {"identity_data": pack(identity)} if identity and known(identity) else None

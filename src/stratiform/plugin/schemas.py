@@ -1,0 +1,61 @@
+"""Declarations as protocol schemas."""
+
+import json
+
+from stratiform.plugin.wire import Message
+from stratiform.schema import Declaration, Field, Kind, Resource
+from stratiform.schema.field import terraform_type, walk
+
+_IDENTITY_VERSION = 1
+
+
+def schema(declaration: Declaration) -> Message:
+    version = declaration.version if isinstance(declaration, Resource) else 0
+    return {"version": version, "block": _block(declaration.fields, declaration.doc)}
+
+
+def identity_schema(resource: Resource) -> Message:
+    required = resource.identity[-1]
+    attributes = [
+        {"name": name, "type": b'"string"', "required_for_import" if name == required else "optional_for_import": True}
+        for name in resource.identity
+    ]
+    return {"version": _IDENTITY_VERSION, "identity_attributes": attributes}
+
+
+def _block(fields: tuple[Field, ...], doc: str) -> Message:
+    return {
+        "description": doc,
+        "attributes": [_attribute(field) for field in fields if field.output or not field.fields],
+        "block_types": [_nested_block(field) for field in fields if field.fields and not field.output],
+    }
+
+
+def _nested_block(field: Field) -> Message:
+    return {
+        "type_name": field.name,
+        "block": _block(field.fields, field.doc),
+        "nesting": _nesting(field),
+        "min_items": field.min_items or int(field.required),
+        "max_items": field.max_items,
+    }
+
+
+def _nesting(field: Field) -> str:
+    return {Kind.OBJECT: "SINGLE", Kind.MAP: "MAP"}.get(field.kind, "SET" if field.as_set else "LIST")
+
+
+def _attribute(field: Field) -> Message:
+    attribute: Message = {
+        "name": field.name,
+        "description": field.doc,
+        "required": field.required and not field.output,
+        "optional": not field.required and not field.output,
+        "computed": field.computed,
+        "sensitive": field.sensitive,
+        "deprecated": field.deprecated,
+    }
+    # Only a nested type can mark one of its parts as sensitive. Upstream has none, so only our extras may.
+    if field.extra and any(child.sensitive for child in walk(field.fields)):
+        return attribute | {"nested_type": {"nesting": _nesting(field), "attributes": map(_attribute, field.fields)}}
+    return attribute | {"type": json.dumps(terraform_type(field)).encode()}

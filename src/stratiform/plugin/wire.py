@@ -1,0 +1,59 @@
+"""Our values and diagnostics as protocol messages. A message to send is a dict of its fields."""
+
+import json
+from pathlib import Path as FilePath
+from typing import Any
+
+import msgpack
+from google.protobuf import descriptor_pb2, descriptor_pool
+
+from stratiform.values import UNKNOWN, Diagnostics, Key, Path, Value
+
+Message = dict[str, Any]
+_UNKNOWN = msgpack.ExtType(0, b"\0")
+
+
+def _load_protocol() -> Any:
+    compiled = descriptor_pb2.FileDescriptorSet.FromString(FilePath(__file__).with_name("protocol.binpb").read_bytes())
+    return descriptor_pool.DescriptorPool().AddSerializedFile(compiled.file[0].SerializeToString())
+
+
+PROTOCOL = _load_protocol()
+
+
+def unpack(dynamic: Any) -> Value:
+    if not dynamic.msgpack:
+        return json.loads(dynamic.json or b"null")
+    # Every extension is an unknown; some carry refinements, which we have no use for.
+    return msgpack.unpackb(dynamic.msgpack, ext_hook=lambda _code, _data: UNKNOWN)
+
+
+def pack(value: Value) -> Message:
+    return {"msgpack": msgpack.packb(value, default=_pack_unknown)}
+
+
+def _pack_unknown(value: Value) -> msgpack.ExtType:
+    if value is not UNKNOWN:
+        raise TypeError(type(value))
+    return _UNKNOWN
+
+
+def attribute_path(path: Path) -> Message:
+    def selector(step: str | int) -> str:
+        if isinstance(step, int):
+            return "element_key_int"
+        return "element_key_string" if isinstance(step, Key) else "attribute_name"
+
+    return {"steps": [{selector(step): step} for step in path]}
+
+
+def diagnostics(found: Diagnostics) -> list[Message]:
+    return [
+        {
+            "severity": severity,
+            "summary": summary,
+            "detail": detail,
+            "attribute": attribute_path(path) if path else None,
+        }
+        for severity, summary, detail, path in dict.fromkeys(found)
+    ]

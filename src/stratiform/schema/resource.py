@@ -1,0 +1,116 @@
+"""Whole declarations: of a resource, or of anything else that has a schema."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from stratiform.schema import common
+from stratiform.schema.change import LOCAL, Patch
+from stratiform.schema.constructors import text
+from stratiform.schema.field import SERVER, Field, FromProvider, Kind, bind, walk
+from stratiform.schema.rules import Rule
+from stratiform.values import State
+
+
+class Declaration:
+    """The schema of a data source, an ephemeral resource or the provider."""
+
+    def __init__(
+        self, name: str, doc: str, fields: Iterable[Field], *, rules: tuple[Rule, ...] = (), update: Patch | None = None
+    ) -> None:
+        self.name = name
+        self.doc = doc
+        self.rules = rules
+        self._declared = tuple(fields)
+        self._update = update
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        return bind(self._declared, Field("", "", Kind.OBJECT, "", update=self._update))
+
+    @cached_property
+    def by_path(self) -> dict[str, Field]:
+        """Every field under its dotted path."""
+        return {field.path: field for field in walk(self.fields)}
+
+    @cached_property
+    def twins(self) -> list[Field]:
+        return [field for field in self.by_path.values() if field.twin_of]
+
+    def blank(self) -> State:
+        return {field.name: field.absent for field in self.fields}
+
+
+class Status(NamedTuple):
+    """How to tell from the object itself whether Google is still working on it."""
+
+    api: str
+    busy: Collection[str]
+    failed: Collection[str] = ()
+    detail: str = ""
+    """The API path of Google's explanation."""
+
+
+class Resource(Declaration):
+    def __init__(
+        self,
+        name: str,
+        doc: str,
+        fields: Iterable[Field],
+        *,
+        service: str,
+        path: str,
+        imports: tuple[str, ...] = (),
+        identity: tuple[str, ...] = (),
+        timeouts: Mapping[str, int] | None = None,
+        status: Status | None = None,
+        listed_as: str = "",
+        attribution: bool = True,
+        rules: tuple[Rule, ...] = (),
+        update: Patch | None = None,
+        version: int = 0,
+        upgrades: Mapping[int, Callable[[State], State]] | None = None,
+    ) -> None:
+        own = [text("id", f"`{path}`", api=None, default=SERVER, update=LOCAL)]
+        own += [common.timeouts(timeouts)] if timeouts else []
+        super().__init__(name, doc, [*fields, *own], rules=rules, update=update)
+        self.service = service
+        self.path = path
+        """The object's REST path and its id, with top-level arguments in braces."""
+        self.imports = imports
+        """Shorter forms of the id that an import accepts."""
+        self.identity = identity
+        """The arguments of its resource identity, the required one last."""
+        self.timeouts = timeouts or {}
+        """Minutes for each verb."""
+        self.status = status
+        self.listed_as = listed_as
+        """The key of the items in its collection's list, if one list can stand in for many reads."""
+        self.attribution = attribution
+        """Whether it gets the provider's attribution label."""
+        self.version = version
+        self.upgrades = upgrades or {}
+        """From each older schema version to the next."""
+
+    @cached_property
+    def from_provider(self) -> list[Field]:
+        return [field for field in self.fields if isinstance(field.default, FromProvider)]
+
+    @cached_property
+    def volatile(self) -> list[Field]:
+        """Fields that some update makes unknown."""
+        return [field for field in self.by_path.values() if field.unknown_when]
+
+
+def as_data_source(
+    resource: Resource, doc: str, *, required: Collection[str], optional: Collection[str], without: Collection[str] = ()
+) -> Declaration:
+    """The resource's twin: the named arguments find the object, and all else is an output."""
+
+    def convert(field: Field) -> Field:
+        if field.name in required or field.name in optional:
+            return field._replace(required=field.name in required, default=None)
+        return field if field.name == "id" else field._replace(output=True, required=False)
+
+    kept = (field for field in resource._declared if field.name != "timeouts" and field.name not in without)
+    return Declaration(resource.name, doc, map(convert, kept))

@@ -1,0 +1,54 @@
+"""Checks over several fields of one block."""
+
+from collections.abc import Callable, Iterator
+
+from stratiform.values import UNKNOWN, Problem, State, Value, known
+
+Rule = Callable[[State], Iterator[Problem]]
+"""Sees one block's clean configuration, any part of which may be unknown. Paths are relative to that block."""
+
+
+def _given(config: State, names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if config[name] and config[name] is not UNKNOWN]
+
+
+def _listed(names: tuple[str, ...] | list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def conflicts(one: str, other: str, *, unless: Callable[[Value, Value], bool] | None = None) -> Rule:
+    """At most one is set. Generated configuration spells out both, so `unless` tolerates values that agree."""
+
+    def rule(config: State) -> Iterator[Problem]:
+        values = [config[one], config[other]]
+        if len(_given(config, (one, other))) == 2 and not (unless and (not known(values) or unless(*values))):
+            yield Problem("Conflicting arguments", f"Set `{one}` or `{other}`, not both.", (other,))
+
+    return rule
+
+
+def exactly_one(*names: str) -> Rule:
+    def rule(config: State) -> Iterator[Problem]:
+        given = _given(config, names)
+        if len(given) > 1:
+            yield Problem("Conflicting arguments", f"Set only one of {_listed(given)}.", (given[-1],))
+        yield from at_least_one(*names)(config)
+
+    return rule
+
+
+def at_least_one(*names: str) -> Rule:
+    def rule(config: State) -> Iterator[Problem]:
+        if not any(config[name] for name in names):
+            yield Problem("Missing argument", f"Set one of {_listed(names)}.")
+
+    return rule
+
+
+def not_above(low: str, high: str) -> Rule:
+    def rule(config: State) -> Iterator[Problem]:
+        if len(_given(config, (low, high))) == 2 and config[low] > config[high]:
+            detail = f"`{low}` is {config[low]}. It must not be above `{high}`, which is {config[high]}."
+            yield Problem("Conflicting arguments", detail, (low,))
+
+    return rule

@@ -1,0 +1,1 @@
+"""Declarations and their hooks, one package per Google service."""

@@ -1,0 +1,43 @@
+"""Values are plain Python data, plus UNKNOWN. Sets and blocks are lists; maps and objects are dicts.
+
+None, "", 0, False and empty collections are all *blank*: Google's APIs and upstream's state do not tell them apart,
+so `not value` is the test for "nothing there". UNKNOWN is never blank.
+"""
+
+from typing import Any, Final
+
+Value = Any
+State = dict[str, Value]
+"""An object in Terraform's shape: a configuration, a plan, a state, or one block of them."""
+Json = dict[str, Any]
+"""An object in the API's shape."""
+
+
+class _Unknown:
+    def __repr__(self) -> str:
+        return "(known after apply)"
+
+
+UNKNOWN: Final[Any] = _Unknown()
+
+
+def known(value: Value) -> bool:
+    """Whether no part of the value is unknown."""
+    if isinstance(value, dict):
+        return all(map(known, value.values()))
+    if isinstance(value, list):
+        return all(map(known, value))
+    return value is not UNKNOWN
+
+
+def clone(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: clone(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [clone(item) for item in value]
+    return value
+
+
+def first(blocks: Value) -> State:
+    """The first block of a list, or an empty one when there is none to look into."""
+    return blocks[0] if isinstance(blocks, list) and blocks and isinstance(blocks[0], dict) else {}
