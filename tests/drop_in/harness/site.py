@@ -1,0 +1,94 @@
+"""One sandbox and one state, on which either provider can take the next turn."""
+
+import json
+import zipfile
+from typing import NamedTuple
+
+from tests.support.workspace import SETTINGS, Workspace, header
+
+UPSTREAM, OURS = "google", "stratiform"
+
+
+class Run(NamedTuple):
+    actions: dict
+    """Address to planned action, for what would change."""
+    errors: list
+    """Each is the address of the block to blame, or None, and the message."""
+    writes: list
+
+
+class CommandFailed(Exception):
+    pass
+
+
+class Site:
+    def __init__(self, path, sandbox, cli_configuration, cli="terraform"):
+        environment = {**sandbox.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration)}
+        environment.pop("TF_WORKSPACE", None)
+        self.sandbox = sandbox
+        self.workspace = Workspace(path, cli, environment)
+        self.refreshed = None
+        """The state file as the last plan refreshed it."""
+
+    def run(self, provider, cases, *arguments, settings=SETTINGS):
+        addresses = self._write(provider, cases, settings)
+        self.sandbox.clear_requests()
+        result = self.workspace.run(*arguments, "-json", check=False)
+        events = [json.loads(line) for line in result.stdout.splitlines() if line.startswith('{"@level"')]
+        changes = [event["change"] for event in events if event["type"] == "planned_change"]
+        actions = {each["resource"]["addr"]: each["action"] for each in changes if each["action"] != "noop"}
+        diagnostics = [event["diagnostic"] for event in events if event["type"] == "diagnostic"]
+        errors = [_blame(each, addresses) for each in diagnostics if each["severity"] == "error"]
+        if result.returncode and not errors:
+            errors = [(None, result.stdout[-3000:])]
+        return Run(actions, errors, self.sandbox.writes())
+
+    def succeed(self, provider, cases, *arguments):
+        run = self.run(provider, cases, *arguments)
+        if run.errors:
+            lines = (f"  {address}: {message}" for address, message in run.errors)
+            raise CommandFailed(
+                "\n".join([f"`{arguments[0]}` with {provider} failed in {self.workspace.path}", *lines])
+            )
+        return run
+
+    def apply(self, provider, cases, *arguments):
+        return self.succeed(provider, cases, "apply", "-auto-approve", "-parallelism=30", *arguments)
+
+    def plan(self, provider, cases):
+        run = self.succeed(provider, cases, "plan", "-out=saved.tfplan")
+        # A saved plan holds the refreshed state, which spares a second command.
+        with zipfile.ZipFile(self.workspace.path / "saved.tfplan") as saved:
+            self.refreshed = json.loads(saved.read("tfstate"))
+        return run
+
+    def _write(self, provider, cases, settings):
+        """Writes one block a line, in HCL's JSON syntax, and returns each line's address."""
+        stored = self.workspace.path / "terraform.tfstate"
+        resources = self.workspace.stored()["resources"] if stored.exists() else []
+        named = {name for name in (UPSTREAM, OURS) for each in resources if each["provider"].endswith(f'/{name}"]')}
+        self.workspace.write(header(*sorted(named | {provider}), settings=settings))
+        meta = {"provider": OURS} if provider == OURS else {}
+        lines = []
+        for case in cases:
+            block = {case.type.removeprefix("data."): {case.name: meta | case.config}}
+            lines.append(json.dumps({"data" if case.is_data else "resource": block}))
+        self.workspace.write("[" + ",\n".join(lines) + "]", "cases.tf.json")
+        return dict(enumerate((case.address for case in cases), start=1))
+
+
+def attributes(state_file):
+    """Address to attributes."""
+    return {
+        address_of(each): each["instances"][0]["attributes"] for each in state_file["resources"] if each["instances"]
+    }
+
+
+def address_of(entry):
+    return f"{'data.' * (entry['mode'] == 'data')}{entry['type']}.{entry['name']}"
+
+
+def _blame(diagnostic, addresses):
+    place = diagnostic.get("range", {})
+    address = addresses.get(place["start"]["line"]) if place.get("filename") == "cases.tf.json" else None
+    return address or diagnostic.get("address"), " ".join(f"{diagnostic['summary']}: {diagnostic['detail']}".split())
