@@ -1,0 +1,81 @@
+"""A template's network interfaces, and the parts of them that a VM's have too."""
+
+import ipaddress
+from collections.abc import Mapping
+
+from stratiform.schema import SERVER, Codec, Scope, blocks, integer, text
+from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, between
+from stratiform.schema.codecs import IP_ADDRESS, RANGE_OR_SIZE, expand_link, link, same_link
+from stratiform.schema.rules import at_least_one
+from stratiform.schema.spelling import segment_after
+from stratiform.services.compute.machine import UPPER_CASE
+from stratiform.values import UNKNOWN, State
+
+
+def subnetwork_path(interface: State, place: Mapping[str, str]) -> str:
+    """The `projects/...` path of an interface's subnet."""
+    host = interface["subnetwork_project"]
+    where = {**place, "project": host} if host and host is not UNKNOWN else place
+    return expand_link(interface["subnetwork"], "regions/{region}/subnetworks", where)
+
+
+def _encode_subnetwork(_: str, scope: Scope) -> str:
+    return subnetwork_path(scope.siblings, scope.place)
+
+
+def _is_alias_range(value: str) -> bool:
+    try:
+        return bool(CIDR_OR_SIZE.passes(value) or ipaddress.ip_address(value))
+    except ValueError:
+        return False
+
+
+def typed_as(kind: str) -> Codec:
+    """For access configs, each of which the API wants to be told the type of."""
+    return Codec(encode=lambda configs, _: [{"type": kind} | config for config in configs])
+
+
+SUBNETWORK = Codec(encode=_encode_subnetwork, same=same_link)
+PROJECT_OF_LINK = Codec(encode=lambda *_: None, decode=lambda value: segment_after(value, "projects"))
+"""For `subnetwork_project`, which the API has only as a part of the subnet's link."""
+_ALIAS_RANGE = Check("a CIDR range, one address, or only a size such as /24", _is_alias_range)
+_INTERNAL_ADDRESS = Check(
+    f"{IPV4.expects}, or a reserved address", lambda value: value[0].isalpha() or IPV4.passes(value)
+)
+
+# fmt: off
+NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first being `nic0`.", api="networkInterfaces",
+                           rules=(at_least_one("network", "subnetwork", "network_attachment"),), fields=[
+    text("name", "Its name, such as `nic0`.", output=True),
+    text("network", "The network, by name or link. A subnet implies it.", default=SERVER, codec=link("global/networks")),
+    text("subnetwork", "The subnet, by name or link.", default=SERVER, codec=SUBNETWORK),
+    text("subnetwork_project", "The project of a subnet that is given by name.", api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
+    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.", default=SERVER, codec=link("regions/{region}/networkAttachments")),
+    text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=_INTERNAL_ADDRESS),
+    text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
+    integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),
+    text("stack_type", "Which IP versions it speaks.", default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY")),
+    text("ipv6_address", "A fixed internal IPv6 address.", default=SERVER, codec=IP_ADDRESS),
+    integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.", default=SERVER, check=between(0, 128)),
+    text("ipv6_access_type", "Whether its IPv6 addresses are internal or external.", output=True),
+    text("igmp_query", "Whether it is asked which multicast groups it is in.", default=SERVER, choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), swallowed=True),
+    integer("vlan", "The VLAN tag that makes it a dynamic interface.", check=between(2, 255)),
+    text("parent_nic_name", "The interface that carries a dynamic one.", output=True),
+    blocks("access_config", "An external IPv4 address. Only an interface without this block has none.", api="accessConfigs", codec=typed_as("ONE_TO_ONE_NAT"), fields=[
+        text("nat_ip", "A reserved address. Without it, Google lends one.", api="natIP", default=SERVER, check=IPV4),
+        text("network_tier", "The network tier, such as PREMIUM or STANDARD.", default=SERVER, codec=UPPER_CASE),
+        text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
+    ]),
+    blocks("ipv6_access_config", "An external IPv6 range.", api="ipv6AccessConfigs", codec=typed_as("DIRECT_IPV6"), fields=[
+        text("network_tier", "The network tier, such as PREMIUM.", required=True, codec=UPPER_CASE),
+        text("name", "Its name.", output=True),
+        text("external_ipv6", "The first address of the range.", output=True),
+        text("external_ipv6_prefix_length", "The prefix length of the range.", output=True),
+        text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
+    ]),
+    blocks("alias_ip_range", "Further internal addresses, as for containers.", api="aliasIpRanges", fields=[
+        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.", required=True, codec=RANGE_OR_SIZE, check=_ALIAS_RANGE),
+        text("subnetwork_range_name", "The subnet's secondary range to take them from. Defaults to its primary range."),
+    ]),
+])
+# fmt: on

@@ -1,0 +1,61 @@
+"""Metadata, whose key `startup-script` also has an argument of its own."""
+
+from collections.abc import Iterator
+
+from stratiform.engine import Plan
+from stratiform.schema import Codec
+from stratiform.values import UNKNOWN, Json, Key, Problem, State, known
+
+STARTUP_SCRIPT = "startup-script"
+_CONTAINER_DECLARATION = "gce-container-declaration"
+
+
+def to_items(metadata: dict[str, str]) -> list[Json]:
+    return [{"key": key, "value": value} for key, value in sorted(metadata.items())]
+
+
+def from_items(items: list[Json]) -> dict[str, str]:
+    return {item["key"]: item.get("value") or "" for item in items if "key" in item}
+
+
+METADATA = Codec(encode=lambda metadata, _: to_items(metadata), decode=from_items)
+"""For a map at `metadata.items`."""
+
+
+def whole_metadata(state: State) -> dict[str, str]:
+    """What Google holds for these arguments. One that is unknown counts as unset."""
+    metadata, script = state["metadata"], state["metadata_startup_script"]
+    whole = dict(metadata) if metadata and metadata is not UNKNOWN else {}
+    return whole | ({STARTUP_SCRIPT: script} if script and script is not UNKNOWN else {})
+
+
+def split_startup_script(state: State, before: State | None) -> None:
+    """For `observe`: the script goes back to the argument that it was given in."""
+    if before and before["metadata_startup_script"] and before["metadata_startup_script"] is not UNKNOWN:
+        state["metadata"] = dict(state["metadata"] or {})
+        state["metadata_startup_script"] = state["metadata"].pop(STARTUP_SCRIPT, "")
+
+
+def keep_moved_script(plan: Plan) -> None:
+    """For `adjust`: moving the script from one argument to the other changes nothing."""
+    names = ("metadata", "metadata_startup_script")
+    if plan.prior is None or not known([plan.planned[name] for name in names]):
+        return
+    if whole_metadata(plan.planned) == whole_metadata(plan.prior):
+        plan.planned.update({name: plan.prior[name] for name in names})
+
+
+def one_startup_script(config: State) -> Iterator[Problem]:
+    metadata, script = config["metadata"], config["metadata_startup_script"]
+    other = metadata.get(STARTUP_SCRIPT) if isinstance(metadata, dict) else None
+    if script and other and known([script, other]) and script != other:
+        detail = f"`metadata_startup_script` and the key `{STARTUP_SCRIPT}` of `metadata` differ. Keep only one."
+        yield Problem("Two startup scripts", detail, ("metadata_startup_script",))
+
+
+def warn_of_container_declaration(plan: Plan) -> None:
+    """For `review`."""
+    metadata = plan.config["metadata"]
+    if isinstance(metadata, dict) and _CONTAINER_DECLARATION in metadata:
+        detail = f"Google has deprecated the agent that reads `{_CONTAINER_DECLARATION}`. Use a startup script."
+        plan.diagnostics.warn("Deprecated metadata key", detail, ("metadata", Key(_CONTAINER_DECLARATION)))
