@@ -23,7 +23,7 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
     for field in fields:
         stored = UNKNOWN if before is None else before[field.name]
         if field.api is None or field.read is Read.NEVER or field.twin_of:
-            state[field.name] = field.absent if stored is UNKNOWN else clone(stored)
+            state |= fill((field,), {field.name: clone(stored)}, {})
             continue
         found = live.get(field.keys[0]) if len(field.keys) == 1 else lookup(live, field.keys)
         if found is not None and field.codec.decode:
@@ -79,7 +79,7 @@ def _holds_settings(field: Field, state: State) -> bool:
 def _blocks(field: Field, found: Value, stored: Value) -> Value:
     before = stored if isinstance(stored, list) else []
     if found is None and field.sparse:
-        return clone(before)
+        return [fill(field.fields, clone(item), {}) for item in before]
     items = [item for item in found or () if isinstance(item, dict)]
     partners: list[State | None] = [*before, *[None] * len(items)]
     if field.unordered:

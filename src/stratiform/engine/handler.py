@@ -9,7 +9,7 @@ from stratiform.engine.call import Call
 from stratiform.engine.identity import name_taken
 from stratiform.engine.plan import Plan
 from stratiform.engine.update import Update
-from stratiform.schema import Resource
+from stratiform.schema import Change, Read, Resource
 from stratiform.values import Json, State
 
 
@@ -25,6 +25,10 @@ class Handler:
 
     def adjust(self, plan: Plan) -> None:
         """Amend `plan.planned`, before it is compared with the prior state."""
+
+    def unreadable(self, plan: Plan, change: Change) -> bool:
+        """Whether an import could not have learnt this argument, so that giving it is no reason to replace."""
+        return change.field.read is Read.NEVER and not change.field.already_so
 
     def review(self, plan: Plan) -> None:
         """Add to `plan.diagnostics`, with the changes known. It runs for an empty plan too."""

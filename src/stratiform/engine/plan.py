@@ -11,7 +11,7 @@ from stratiform.engine.equivalence import same
 from stratiform.engine.labels import plan_labels
 from stratiform.engine.merge import merge, omitted
 from stratiform.engine.private import Private
-from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Patch, Read, Resource
+from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Patch, Resource
 from stratiform.schema.field import walk
 from stratiform.values import UNKNOWN, Diagnostics, Path, State, clone, describe, lookup
 
@@ -52,7 +52,7 @@ def plan(handler: Handler, settings: State, config: State, prior: State | None, 
         plan_labels(result.planned, result.config, prior, settings, attribution=resource.attribution)
     handler.adjust(result)
     if prior is not None:
-        _compare(resource, result, prior)
+        _compare(handler, result, prior)
     if not result.empty:
         mirror(resource.twins, result.planned)
     handler.review(result)
@@ -74,7 +74,8 @@ def _default_from_provider(resource: Resource, plan: Plan) -> None:
         plan.planned[field.name] = value if plan.prior else value or UNKNOWN
 
 
-def _compare(resource: Resource, plan: Plan, prior: State) -> None:
+def _compare(handler: Handler, plan: Plan, prior: State) -> None:
+    resource = handler.resource
     for change in list(diff(resource.fields, prior, plan.planned)):
         field = change.field
         if change.new is UNKNOWN and field.default is SERVER and lookup(plan.config, change.path) is not UNKNOWN:
@@ -83,7 +84,7 @@ def _compare(resource: Resource, plan: Plan, prior: State) -> None:
             carry(prior, plan.planned, change.path)
         elif not (field.already_so and field.already_so(change, prior)):
             plan.changes.append(change)
-            if _needs_replacement(plan, change):
+            if _needs_replacement(handler, plan, change):
                 plan.replace.append(change.path)
     if plan.private.get("broken"):
         plan.planned["id"] = UNKNOWN
@@ -95,14 +96,14 @@ def _compare(resource: Resource, plan: Plan, prior: State) -> None:
     cautions.review(resource, plan, prior)
 
 
-def _needs_replacement(plan: Plan, change: Change) -> bool:
+def _needs_replacement(handler: Handler, plan: Plan, change: Change) -> bool:
     field = change.field
     if field.fields and change.new is UNKNOWN:
         # If what comes needs a replacement after all, the apply stops and asks for a new plan, which harms nothing.
         return all(child.update is REPLACE for child in walk(field.fields) if child.compared)
     if field.update is not REPLACE:
         return bool(field.replace_if and field.replace_if(change, plan.planned))
-    if field.read is Read.NEVER and not change.old and plan.private.get("imported") and not field.already_so:
+    if not change.old and plan.private.get("imported") and handler.unreadable(plan, change):
         cautions.taken_on_trust(plan, change)
         return False
     return True

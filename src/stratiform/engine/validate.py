@@ -30,6 +30,8 @@ def _problems(
             problems.append(Problem("Conflicting blocks", detail, here))
         if not field.fields:
             problems += _value_problems(field, value, here)
+        elif field.kind is Kind.BLOCK and len(value) > 1:
+            problems.append(Problem("Too many blocks", f"Google takes only one `{field.name}` here.", here))
         elif field.kind is Kind.OBJECT:
             problems += _problems(field.fields, field.rules, as_typed, value, here)
         else:

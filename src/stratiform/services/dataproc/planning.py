@@ -1,0 +1,95 @@
+"""What a cluster's plan needs beyond its declaration."""
+
+from stratiform.engine import Plan
+from stratiform.schema import Patch
+from stratiform.services.dataproc.node_groups import SECONDARY_WORKERS
+from stratiform.services.dataproc.patches import LIFETIMES, POWER
+from stratiform.services.dataproc.rules import setting
+from stratiform.services.dataproc.spellings import LEGACY_PROPERTY
+from stratiform.values import UNKNOWN, State, dig, first
+
+RESIZABLE = ("worker_config", "preemptible_worker_config")
+POLICY_URI = "cluster_config.autoscaling_config.policy_uri"
+_PREEMPTIBILITY = "cluster_config.preemptible_worker_config.preemptibility"
+
+
+def honour_legacy_property(plan: Plan) -> None:
+    """It stands in for `preemptibility` at create, and never replaces a cluster that exists."""
+    config = first(plan.config["cluster_config"])
+    legacy = setting(config, LEGACY_PROPERTY)
+    if legacy not in ("false", UNKNOWN) or dig(plan.config, _PREEMPTIBILITY):
+        return
+    if plan.prior is None:
+        wanted = UNKNOWN if legacy is UNKNOWN else "NON_PREEMPTIBLE"
+    else:
+        wanted = dig(plan.prior, _PREEMPTIBILITY)
+        if wanted not in (None, "", "NON_PREEMPTIBLE") and legacy == "false":
+            detail = (
+                f'The property `{LEGACY_PROPERTY}` is "false", but this cluster\'s are {wanted}. Nothing is replaced. '
+                'To rebuild the cluster with workers that stay, set `preemptibility = "NON_PREEMPTIBLE"`.'
+            )
+            plan.diagnostics.warn("The secondary workers are preemptible", detail)
+    if not config["preemptible_worker_config"]:
+        if plan.prior is not None or legacy is UNKNOWN:
+            return
+        config["preemptible_worker_config"] = [{field.name: field.absent for field in SECONDARY_WORKERS.fields}]
+    first(config["preemptible_worker_config"])["preemptibility"] = wanted
+
+
+def keep_ends_of_lifetimes(plan: Plan, prior: State) -> None:
+    """The time that Google made of an unchanged lifetime is no drift."""
+    planned, stored = (first(dig(each, "cluster_config.lifecycle_config")) for each in (plan.planned, prior))
+    for lifetime, end in LIFETIMES.items():
+        if planned.get(lifetime) and planned[lifetime] == stored.get(lifetime) and not planned[end]:
+            planned[end] = stored[end]
+
+
+def take_over_from_the_autoscaler(plan: Plan, prior: State) -> None:
+    """Detaching a policy brings the groups back to their configured sizes in the same apply."""
+    if not dig(prior, POLICY_URI) or dig(plan.planned, POLICY_URI):
+        return
+    for name in RESIZABLE:
+        group, wanted = (
+            first(dig(plan.planned, f"cluster_config.{name}")),
+            dig(plan.config, f"cluster_config.{name}.num_instances"),
+        )
+        if isinstance(wanted, int) and group and wanted != len(group["instance_names"] or ()):
+            plan.private.setdefault("resize", []).append(name)
+            group |= dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN)
+            plan.planned["nodes"] = UNKNOWN
+
+
+def review_create(plan: Plan) -> None:
+    """These are fine on a cluster that exists: it may have been resized since, or imported."""
+    config = plan.config
+    if first(config["cluster_config"]) and first(config["virtual_cluster_config"]):
+        detail = "A cluster runs on GKE or on VMs. Remove `cluster_config` or `virtual_cluster_config`."
+        plan.diagnostics.error("Conflicting blocks", detail, ("cluster_config",))
+    fewest, count = (
+        dig(config, f"cluster_config.worker_config.{name}") for name in ("min_num_instances", "num_instances")
+    )
+    if isinstance(fewest, int) and isinstance(count, int) and fewest > count:
+        path = ("cluster_config", 0, "worker_config", 0, "min_num_instances")
+        plan.diagnostics.error(
+            "Conflicting arguments", f"It must not be above `num_instances`, which is {count}.", path
+        )
+
+
+def review_status(plan: Plan, prior: State) -> None:
+    status, desired = prior["status"], plan.planned["desired_state"]
+    if status in ("ERROR", "ERROR_DUE_TO_UPDATE"):
+        detail = f"{prior['status_detail'] or 'Google gives no reason.'}\n\nTo rebuild it, apply with `-replace`."
+        plan.diagnostics.warn(f"Cluster {prior['name']} is in state {status}", detail)
+    if status != "STOPPED" or plan.replace:
+        return
+    patched = any(
+        isinstance(change.field.update, Patch) and change.field.update is not POWER for change in plan.changes
+    )
+    start = 'Set `desired_state = "RUNNING"` to start it, or "STOPPED" to have it started only for updates.'
+    if patched and not desired:
+        plan.diagnostics.error("A stopped cluster cannot be updated", start)
+    elif patched and desired == "STOPPED":
+        detail = "Google updates only a running cluster, so it is started for this update and then stopped again."
+        plan.diagnostics.warn(f"Cluster {prior['name']} will run for a while", detail)
+    elif not desired:
+        plan.diagnostics.warn(f"Cluster {prior['name']} is stopped", start)
