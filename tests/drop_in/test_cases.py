@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.drop_in.harness.behaviour import disagreements, table
 from tests.drop_in.harness.case import SERVICES, load
 from tests.drop_in.harness.differences import FILES, differences, unexcused
 
@@ -25,6 +26,7 @@ def test_every_excuse_is_needed(journey, file):
     for entry in (entry for entry in differences() if entry.file == file and entry.excuses):
         services = [name for name in SERVICES if any(entry.concerns(case.type) for case in load(name).CASES)]
         findings = [found for service in services for found in journey(service)["findings"]]
+        findings += [(name, key, "") for name in table() if entry.concerns(name) for key in disagreements(name)]
         used = {excuse for type_name, key, _ in findings for excuse in entry.matching(type_name, key)}
         idle += [excuse for excuse in entry.excuses if excuse not in used]
     assert not idle
