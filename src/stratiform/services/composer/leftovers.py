@@ -1,0 +1,25 @@
+"""What outlives an environment. We name it, and delete none of it."""
+
+import re
+import shlex
+
+from stratiform.services.composer.image import generation
+from stratiform.values import State, dig
+
+
+def leftovers(state: State) -> str:
+    folder = dig(state, "config.dag_gcs_prefix") or ""
+    bucket = dig(state, "storage_config.bucket") or folder.removeprefix("gs://").partition("/")[0]
+    notes = []
+    if bucket:
+        note = f"The bucket gs://{bucket} still holds its DAGs, plugins, data and logs, and is still billed."
+        if re.fullmatch(rf"{re.escape(state['region'])}-[a-z0-9-]+-[0-9a-f]{{8}}-bucket", bucket):
+            note += f" To delete it, run `gcloud storage rm --recursive gs://{bucket}`."
+        notes.append(note)
+    if generation(state) == 2:
+        notes.append(
+            "The persistent disk of its task queue may remain too, and would block the project's teardown. Look for "
+            f"it with `gcloud compute disks list --project {shlex.quote(state['project'])} "
+            "--filter='name~pvc- AND -users:*'`."
+        )
+    return "\n\n".join(notes)
