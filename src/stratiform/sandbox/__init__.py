@@ -1,1 +1,5 @@
-"""A local stand-in for the Google APIs that the provider uses. It shares no code with the provider."""
+"""A local stand-in for the Google Cloud APIs that a data platform uses.
+
+`core` is what services are written on, `server` puts them on a port, and `session` runs commands against them.
+Every other package here is a service, found by its `SERVICE` or `SERVICES`.
+"""

@@ -1,0 +1,1 @@
+"""The HTTP server: guards, faults, the request log and the page."""

@@ -1,0 +1,133 @@
+"""The ASGI application. Handlers run on the event loop, one at a time, so they need no locks."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from urllib.parse import parse_qs
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from stratiform.sandbox.core import ApiError, Reply, invalid, not_found
+from stratiform.sandbox.core.dispatch import Dispatcher, Incoming, json_reply, parse_json
+from stratiform.sandbox.server.faults import Fault, Faults
+from stratiform.sandbox.server.journal import Journal
+
+MAX_BODY_BYTES = 16 * 2**20
+MAX_URL_BYTES = 60_000
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+_NO_ANSWER = 0
+
+Observer = Callable[[Incoming, Reply], None]
+
+
+class Application:
+    def __init__(
+        self, dispatcher: Dispatcher, latency_ms: float, hang_up: Callable[[Scope], None], observer: Observer | None
+    ) -> None:
+        self.dispatcher = dispatcher
+        self.faults = Faults()
+        self.journal = Journal()
+        self._latency = latency_ms / 1000
+        self._hang_up = hang_up
+        self._observer = observer
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        path = scope["raw_path"].decode("latin-1")
+        try:
+            _admit(request, path)
+            query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
+            origin = f"http://{request.headers['host']}"
+            incoming = Incoming(request.method, path, query, request.headers, await _read(request), origin)
+            is_control = path in ("/", "/favicon.ico") or path.startswith("/_sandbox/")
+            reply = self._control(incoming) if is_control else await self._call(incoming)
+        except ApiError as error:
+            reply = self.dispatcher.refuse(path, error)
+        except ClientDisconnect:
+            return
+        if reply.status == _NO_ANSWER:
+            self._hang_up(scope)
+            await receive()
+            return
+        # Stored objects are served from this origin, and must never run as a page of it.
+        headers = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox", **reply.headers}
+        await Response(reply.content, reply.status, headers, reply.media_type)(scope, receive, send)
+
+    async def _call(self, incoming: Incoming) -> Reply:
+        if self._latency:
+            await asyncio.sleep(self._latency)
+        fault = self.faults.take(incoming.method, incoming.path)
+        reply = self._misbehave(fault, incoming) if fault else self._work(incoming)
+        self.journal.record(incoming, reply.status)
+        return reply
+
+    def _work(self, incoming: Incoming) -> Reply:
+        reply = self.dispatcher.answer(incoming)
+        if self._observer:
+            self._observer(incoming, reply)
+        return reply
+
+    def _misbehave(self, fault: Fault, incoming: Incoming) -> Reply:
+        match fault.action:
+            case "fail_operation":
+                return self._work(replace(incoming, operation_failure=fault.error()))
+            case "stall_operation":
+                return self._work(replace(incoming, operation_stalls=True))
+            case "garble":
+                return fault.garbled(self._work(incoming))
+            case "drop_connection":
+                return Reply(status=_NO_ANSWER)
+            case "lose_response":
+                self._work(incoming)
+        headers = {} if fault.retry_after is None else {"Retry-After": str(fault.retry_after)}
+        return replace(self.dispatcher.refuse(incoming.path, fault.error()), headers=headers)
+
+    def _control(self, incoming: Incoming) -> Reply:
+        match incoming.method, incoming.path.rstrip("/"):
+            case "GET" | "HEAD", "":
+                # Jinja2 is slow to import, and most runs never show the page.
+                from stratiform.sandbox.server.page import render
+
+                return render(self.dispatcher, self.journal)
+            case "GET", "/_sandbox/requests":
+                return json_reply(self.journal.entries())
+            case "DELETE", "/_sandbox/requests":
+                self.journal.clear()
+            case "GET", "/_sandbox/faults":
+                return json_reply([asdict(fault) for fault in self.faults.waiting])
+            case "POST", "/_sandbox/faults":
+                return json_reply(asdict(self.faults.add(parse_json(incoming.raw))))
+            case "DELETE", "/_sandbox/faults":
+                self.faults.waiting.clear()
+                self.dispatcher.world.store.release_stalled()
+            case _:
+                raise not_found(f"The sandbox has no control route {incoming.method} {incoming.path}.")
+        return json_reply({})
+
+
+def _admit(request: Request, path: str) -> None:
+    """The sandbox is also its clients' proxy and metadata server, and turns both kinds of request away."""
+    host = request.headers.get("host", "")
+    if not _LOOPBACK.fullmatch(host) or not path.startswith("/"):
+        raise ApiError(403, f"The Stratiform sandbox answers only for its own loopback address, not for '{host}'.")
+    if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        raise ApiError(403, "The Stratiform sandbox does not answer other sites' pages.")
+    if path.startswith("/computeMetadata/") or "metadata-flavor" in request.headers:
+        raise not_found("The Stratiform sandbox has no metadata server.")
+    if len(path) + len(request.scope["query_string"]) > MAX_URL_BYTES:
+        raise invalid(f"The URL is longer than the sandbox's limit of {MAX_URL_BYTES} bytes.")
+
+
+async def _read(request: Request) -> bytes:
+    too_large = ApiError(413, f"The body is larger than the sandbox's limit of {MAX_BODY_BYTES // 2**20} MiB.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large
+    return bytes(body)

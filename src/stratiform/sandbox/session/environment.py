@@ -1,0 +1,29 @@
+"""The variables that point Google's clients at a sandbox, and at nothing else."""
+
+from urllib.parse import urlsplit
+
+from stratiform.sandbox.core.service import all_services
+
+TOKEN = "stratiform-sandbox"
+WORKSPACE = "stratiform-sandbox"
+
+
+def client_environment(url: str) -> dict[str, str]:
+    address = urlsplit(url).netloc
+    # The sandbox is the proxy too, and answers 403 to everything that it is asked to pass on.
+    proxies = {"http_proxy": url, "https_proxy": url, "all_proxy": url, "no_proxy": "127.0.0.1,localhost"}
+    return {
+        "STRATIFORM_SANDBOX_URL": url,
+        **{name: url + path for service in all_services() for name, path in service.endpoints.items()},
+        "GOOGLE_OAUTH_ACCESS_TOKEN": TOKEN,
+        "CLOUDSDK_AUTH_ACCESS_TOKEN": TOKEN,
+        **dict.fromkeys(("GCE_METADATA_HOST", "GCE_METADATA_IP", "GCE_METADATA_ROOT"), address),
+        "NO_GCE_CHECK": "true",
+        "CLOUDSDK_CORE_CHECK_GCE_METADATA": "false",
+        "CLOUDSDK_CORE_DISABLE_USAGE_REPORTING": "true",
+        "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK": "true",
+        "CHECKPOINT_DISABLE": "1",
+        **proxies,
+        **{name.upper(): value for name, value in proxies.items()},
+        "TF_WORKSPACE": WORKSPACE,
+    }
