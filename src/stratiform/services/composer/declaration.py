@@ -150,7 +150,7 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
             text("time_zone", "The schedule's time zone, such as `UTC+01`."),
         ]),
     ]),
-    block("data_retention_config", "How long logs and history are kept.", default=SERVER, rules=(rules.one_of_each,), fields=[
+    block("data_retention_config", "How long logs and history are kept.", default=SERVER, fields=[
         block("task_logs_retention_config", "Task logs.", max_items=0, fields=[
             text("storage_mode", "Where they go.", choices=("CLOUD_LOGGING_ONLY", "CLOUD_LOGGING_AND_CLOUD_STORAGE"), update=patches.TASK_LOGS),
         ]),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from stratiform.cloud import ApiError, TimedOut, operations
 from stratiform.engine import Call, Handler, Plan, Twin, Update
 from stratiform.schema import as_data_source
-from stratiform.services.composer import gke, packages, patches, planning
+from stratiform.services.composer import gke, packages, patches, planning, preflight
 from stratiform.services.composer.declaration import ENVIRONMENT
 from stratiform.services.composer.image import generation, live_generation
 from stratiform.services.composer.leftovers import leftovers
@@ -28,6 +28,9 @@ class Environment(Handler):
 
     def review(self, plan: Plan) -> None:
         planning.review(plan)
+
+    def preflight(self, call: Call, plan: Plan) -> None:
+        preflight.check(call, plan)
 
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         state[PENDING] = packages.still_pending(state)

@@ -98,9 +98,3 @@ def machine_type_in_zone(nodes: State) -> Iterator[Problem]:
         if named and named != last_segment(zone):
             detail = f"`machine_type` is in {named}, but `zone` is {last_segment(zone)}. Give only the type's name."
             yield Problem("Conflicting arguments", detail, ("machine_type",))
-
-
-def one_of_each(retention: State) -> Iterator[Problem]:
-    for name, blocks in retention.items():
-        if isinstance(blocks, list) and len(blocks) > 1:
-            yield Problem("Too many blocks", f"Google takes one `{name}`. Keep only one.", (name,))
