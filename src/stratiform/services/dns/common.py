@@ -23,8 +23,8 @@ OVERWRITE = flag("overwrite", "Take over a record that exists already, rather th
 # fmt: on
 
 
-def record_type(update: Patch | Unsent) -> Field:
-    return text("type", "The kind of record.", required=True, update=update, choices=TYPES)
+def record_type(update: Patch | Unsent, api: str | None = "type") -> Field:
+    return text("type", "The kind of record.", api=api, required=True, update=update, choices=TYPES)
 
 
 def shorten_zone(plan: Plan) -> None:

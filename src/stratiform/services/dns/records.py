@@ -21,7 +21,7 @@ _MOST_ERRORS = 20
 
 
 def _entry_faults(record_type: Value, name: str, values: Value) -> Iterator[str]:
-    if not name.strip() or not DNS_NAME.passes(name):
+    if not DNS_NAME.passes(name):
         yield f"is not {DNS_NAME.expects}"
     if not values:
         yield "has no value. Give it one, or leave the name out"
@@ -56,7 +56,7 @@ def _spellings(state: State | None) -> dict[str, str]:
 RECORDS = Resource("stratiform_dns_records", "Records of one type for many names, which need not be known at plan. It owns only the names in its map. An import owns none at first: the next apply takes over each configured name that has the configured values already.", [
     common.MANAGED_ZONE,
     project(),
-    common.record_type(REPLACE),
+    common.record_type(REPLACE, api=None),
     integer("ttl", "How many seconds resolvers may keep an answer. State holds -1 while the live records disagree.", api=None, default=_DEFAULT_TTL, check=common.TTL),
     mapping("records", "Each full DNS name, with its values. An empty map deletes all the names; null leaves them as they are.", api=None, required=True, element=["list", "string"]),
     common.OVERWRITE,

@@ -29,7 +29,7 @@ def in_zone(name: str, zone: str) -> bool:
 
 
 def _is_name(name: str) -> bool:
-    name = absolute(name)
+    name = name.strip() and absolute(name)
     return len(name) <= _LONGEST_NAME and bool(re.fullmatch(r"\.|(?:(?:[\w*/+-]|\\\d{3}){1,63}\.)+", name, re.ASCII))
 
 
