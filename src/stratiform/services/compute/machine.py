@@ -7,7 +7,7 @@ from stratiform.schema.checks import RFC3339, at_least, between
 from stratiform.schema.codecs import INT64, SCOPES, TIMESTAMP, by
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import last_segment
-from stratiform.values import UNKNOWN, Problem, State, Value, known
+from stratiform.values import UNKNOWN, Problem, State, known
 
 _DEFAULT_ACCOUNT = "default"
 UPPER_CASE = Codec(clean=lambda value: value.strip().upper(), same=by(lambda value: value.strip().upper()))
@@ -55,12 +55,6 @@ def _preemptible_never_restarts(config: State) -> Iterator[Problem]:
         yield Problem("Conflicting arguments", detail, ("on_host_maintenance",))
 
 
-def _one_recovery_timeout(config: State) -> Iterator[Problem]:
-    timeouts: Value = config["local_ssd_recovery_timeout"]
-    if timeouts is not UNKNOWN and len(timeouts) > 1:
-        yield Problem("Too many blocks", "Keep one `local_ssd_recovery_timeout`.", ("local_ssd_recovery_timeout",))
-
-
 def _reservation_fits_type(config: State) -> Iterator[Problem]:
     kind, named = config["type"], config["specific_reservation"]
     if kind is not UNKNOWN and named is not UNKNOWN and bool(named) != (kind == "SPECIFIC_RESERVATION"):
@@ -75,7 +69,7 @@ _SPAN = (
 )
 
 SCHEDULING = block("scheduling", "Where the VM may run, and what happens when its host needs it gone.", default=SERVER,
-                   rules=(_preemptible_never_restarts, _one_recovery_timeout, conflicts("max_run_duration", "termination_time")), fields=[
+                   rules=(_preemptible_never_restarts, conflicts("max_run_duration", "termination_time")), fields=[
     flag("automatic_restart", "Start it again after Google has stopped it.", default=True, send_zero=True),
     text("on_host_maintenance", "Whether it moves or stops when its host is serviced.", default=SERVER, choices=("MIGRATE", "TERMINATE")),
     flag("preemptible", "Let Google take it back at any time, for a lower price.", default=False, send_zero=True),

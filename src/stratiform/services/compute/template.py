@@ -26,6 +26,7 @@ from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import segment_after
 from stratiform.services.compute import machine, metadata
 from stratiform.services.compute.common import SELF_LINK
+from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE
 from stratiform.services.compute.preflight import check_subnet
 from stratiform.services.compute.template_disks import DISK, complete_disks, first_disk_boots, in_stored_order
@@ -92,7 +93,7 @@ TEMPLATE = Resource("google_compute_instance_template", "A description of a VM, 
     imports=("{project}/{name}", "{name}"),
     timeouts={"create": 4, "delete": 4},
     listed_as="items",
-    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, metadata.one_startup_script),
+    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, interface_rules, metadata.one_startup_script),
     version=1,
     upgrades={0: _move_restart_into_scheduling},
 )

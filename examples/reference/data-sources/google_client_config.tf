@@ -1,0 +1,3 @@
+data "google_client_config" "current" {
+  provider = stratiform
+}
