@@ -12,6 +12,8 @@ from stratiform.cloud.retry import with_retries
 from stratiform.values import Json, Problem
 
 _FAILED_POLLS_BEFORE_READING = 3
+_ECHOES = (400, 404, 409, 412)
+"""How Google refuses a write that it has made, or is making, already."""
 
 
 class Progress(Enum):
@@ -20,8 +22,20 @@ class Progress(Enum):
     DONE = "done"
 
 
+class LeftNoChange(Problem):
+    """A write has failed, and only the object could tell."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("Google could not finish the operation", reason)
+
+
 Witness = Callable[[], Progress]
 """Reads the object itself to tell how far a write has got. It raises a Problem if the object shows a failure."""
+
+
+def is_repeatable(client: Client, path: str) -> bool:
+    """Whether writes at this path take a `requestId`."""
+    return client.service.request_ids and "/autoscalingPolicies" not in path
 
 
 def start(
@@ -29,29 +43,42 @@ def start(
 ) -> Json | None:
     """Send a write until Google accepts it. None means that it did, but that its answer was lost."""
     query = dict(query or {})
-    repeatable = client.service.request_ids and "/autoscalingPolicies" not in path
+    repeatable = is_repeatable(client, path)
     if repeatable and path.endswith((":start", ":stop")):
         body = {**(body or {}), "requestId": str(uuid.uuid4())}
     elif repeatable:
         query["requestId"] = str(uuid.uuid4())
     doubts = 0
+    unsettled: ApiError | None = None
 
     def attempt() -> Json | None:
-        nonlocal doubts
+        nonlocal doubts, unsettled
         try:
-            return client.send(method, path, body, query)
+            answer = client.send(method, path, body, query)
+            if not answer and (repeatable or client.name == "composer"):
+                raise ApiError(method, path, 200, None, "the reply was empty, and should have named an operation.")
+            return answer
         except ApiError as error:
             doubts += error.uncertain
+            unsettled = error if error.uncertain else unsettled
             # A repeat with the same requestId gives the operation itself, which tells more than the object does.
-            worth_repeating = repeatable and doubts == 1 and error.transient
-            if doubts and not worth_repeating and _consult(witness) in (Progress.UNDER_WAY, Progress.DONE):
+            if not doubts or (repeatable and doubts == 1 and error.transient):
+                raise
+            progress = _consult(witness)
+            if progress is Progress.NOT_SEEN:
+                unsettled = None
+            elif progress or (witness and unsettled and error.status in _ECHOES):
                 return None
             raise
         finally:
             client.cloud.lists.invalidate()
 
     client.deadline.sleep(0)
-    return with_retries(attempt, client.deadline)
+    try:
+        return with_retries(attempt, client.deadline)
+    except ApiError as error:
+        # A later refusal does not show that an earlier attempt did nothing.
+        raise unsettled or error from None
 
 
 def finish(client: Client, operation: Operation | None, witness: Witness | None) -> Json:
@@ -61,6 +88,7 @@ def finish(client: Client, operation: Operation | None, witness: Witness | None)
     """
     failed_polls = 0
     trouble = ""
+    began = False
     try:
         for _ in operations.rounds(client):
             if operation and not operation.done:
@@ -69,7 +97,9 @@ def finish(client: Client, operation: Operation | None, witness: Witness | None)
                 except ApiError as error:
                     failed_polls += 1
                     trouble = f" The last poll failed: {error.detail}"
-                    if witness is None and not error.transient and failed_polls >= _FAILED_POLLS_BEFORE_READING:
+                    # With refused credentials the object cannot be read either.
+                    hopeless = error.status == 401 or (witness is None and not error.transient)
+                    if hopeless and failed_polls >= _FAILED_POLLS_BEFORE_READING:
                         raise
                     client.deadline.sleep(max(error.retry_after, min(0.05 * failed_polls, 10)))
             if operation and operation.done:
@@ -80,9 +110,10 @@ def finish(client: Client, operation: Operation | None, witness: Witness | None)
                 if progress is Progress.DONE:
                     return {}
                 if progress is Progress.NOT_SEEN and operation is None:
-                    raise Problem(
-                        "Google could not finish the operation", "Its answer was lost, and it left no change."
-                    )
+                    raise LeftNoChange("Its answer was lost, and it left no change.")
+                if progress is Progress.NOT_SEEN and operation and began:
+                    raise LeftNoChange(f"Operation {operation.path} ended, and left no change.{trouble}")
+                began = began or progress is Progress.UNDER_WAY
     finally:
         client.cloud.lists.invalidate()
     waited_for = f"Operation {operation.path}" if operation else "The work"

@@ -3,7 +3,7 @@
 A successful apply only fills in unknowns. A failed one returns what was observed.
 """
 
-from stratiform.cloud import ApiError, Interrupted, OperationFailed, TimedOut
+from stratiform.cloud import ApiError, Interrupted, OperationFailed
 from stratiform.engine.call import Call, Verb
 from stratiform.engine.decode import fill
 from stratiform.engine.diff import mirror
@@ -43,11 +43,15 @@ def _failed_create(call: Call, failure: Exception) -> State | None:
     refused = isinstance(failure, ApiError) and not failure.uncertain and not call.accepted
     conflict = refused and isinstance(failure, ApiError) and failure.status == 409 and not failure.throttled
     if conflict or (isinstance(failure, OperationFailed) and "RESOURCE_ALREADY_EXISTS" in failure.codes):
-        call.diagnostics.report(name_taken(call.resource, call.state))
+        # Google says the same of a part of the object, or of another that the create would have made.
+        call.diagnostics.report(failure if _is_gone(call) else name_taken(call.resource, call.state))
         return None
     state = None
     if call.accepted or (call.vacant and not refused):
         state = _what_exists(call, call.state, failure)
+    if state is not None and not call.accepted:
+        # No answer came, so the next read can only wait for the object itself.
+        call.private["operation"] = {"verb": "create", "path": None}
     _report(call, failure, in_state=state is not None)
     return state
 
@@ -86,12 +90,22 @@ def _delete(call: Call) -> State | None:
         if policy != "ABANDON":
             call.handler.delete(call)
     except Exception as failure:
-        if isinstance(failure, ApiError) and failure.not_found:
+        # The 404 may have been for something else, such as the operation.
+        missing = isinstance(failure, ApiError) and failure.not_found
+        if (missing or isinstance(failure, OperationFailed)) and _is_gone(call):
             return None
         # Terraform takes a delete that ends with no error as done, so an interrupt is an error here.
         _report(call, failure, in_state=False)
         return call.state
     return None
+
+
+def _is_gone(call: Call) -> bool:
+    try:
+        with call.briefly():
+            return call.handler.fetch(call) is None
+    except Problem:
+        return False
 
 
 def _read_back(call: Call) -> State | None:
@@ -111,8 +125,8 @@ def _read_back(call: Call) -> State | None:
 
 
 def _what_exists(call: Call, assumed: State, failure: Exception) -> State | None:
-    """The state after a failure. Unless Google says that there is nothing, an accepted write counts as existing."""
-    fallback = fill(call.resource.fields, assumed, call.prior or {}) if call.accepted else None
+    """The state after a write that may have been made. It exists unless Google says that there is nothing."""
+    fallback = fill(call.resource.fields, assumed, call.prior or {})
     if isinstance(failure, Interrupted) and call.accepted:
         return fallback
     try:
@@ -128,7 +142,7 @@ def _what_exists(call: Call, assumed: State, failure: Exception) -> State | None
 
 
 def _report(call: Call, failure: Exception, *, in_state: bool) -> None:
-    if isinstance(failure, TimedOut) and "operation" in call.private:
+    if not isinstance(failure, Interrupted) and "operation" in call.private:
         call.private["operation"]["timed_out"] = True
     if isinstance(failure, Interrupted) and in_state:
         # Not an error, which would taint it. Terraform starts nothing further anyway.

@@ -11,6 +11,7 @@ from stratiform.cloud.client import Query
 from stratiform.cloud.writes import Progress, Witness
 from stratiform.engine.decode import decode
 from stratiform.engine.encode import encode
+from stratiform.engine.identity import name_taken
 from stratiform.engine.labels import refresh_labels
 from stratiform.engine.private import Private
 from stratiform.engine.provider import Provider
@@ -123,7 +124,7 @@ class Call(Session):
         self.private["operation"] = {"verb": self.verb, "path": operation.path if operation else None}
         try:
             finished = writes.finish(self.api, operation, witness)
-        except OperationFailed:
+        except (OperationFailed, writes.LeftNoChange):
             del self.private["operation"]
             raise
         del self.private["operation"]
@@ -142,6 +143,19 @@ class Call(Session):
     def busy(self, live: Json) -> bool:
         status = self.resource.status
         return status is not None and dig(live, status.api) in status.busy
+
+    def claim(self) -> None:
+        """Look before creating: only then does finding the object after a lost answer prove that it is ours."""
+        try:
+            live = self.handler.fetch(self)
+        except ApiError:
+            # A requestId proves as much, so such a create can do without.
+            if not writes.is_repeatable(self.api, self.path):
+                raise
+            return
+        if live is not None:
+            raise name_taken(self.resource, self.state)
+        self.vacant = True
 
     def created(self) -> Progress:
         """The witness of a create. An object of that name is ours only if the name was free, or Google said yes."""

@@ -32,7 +32,7 @@ def resume(call: Call) -> Json | None:
     call.private.pop("operation", None)
     if pending.get("timed_out") and verb == "create" and live is not None:
         detail = (
-            "Terraform marked it as tainted when the create timed out, and so plans to replace it. To keep it, run "
+            "Terraform marked it as tainted when we gave up waiting. If this plan replaces it, you can keep it: run "
             f"`terraform untaint {call.resource.name}.NAME` (or `tofu untaint`), with the resource's own address."
         )
         call.diagnostics.warn(f"{call.state['id']} was created after all", detail)
