@@ -1,0 +1,148 @@
+"""The life of a VM that is made from a template."""
+
+from stratiform.engine import Call, Handler, Plan, Update
+from stratiform.engine.cautions import taken_on_trust
+from stratiform.engine.diff import carry
+from stratiform.services.compute.instance import advice, disks, interfaces, merging, overrides, power, succession
+from stratiform.services.compute.instance.declaration import INSTANCE
+from stratiform.services.compute.instance.interface_updates import naming_the_interface
+from stratiform.services.compute.instance.source import read_template
+from stratiform.services.compute.metadata import (
+    STARTUP_SCRIPT,
+    keep_moved_script,
+    split_startup_script,
+    warn_of_container_declaration,
+)
+from stratiform.values import UNKNOWN, Json, Path, Problem, State, describe, lookup
+
+_IMAGE = ("boot_disk", 0, "initialize_params", 0, "image")
+
+
+class InstanceFromTemplate(Handler):
+    resource = INSTANCE
+
+    def complete(self, plan: Plan) -> None:
+        config = plan.config
+        interfaces.settle_external_addresses(config)
+        merging.own_no_labels(plan)
+        if config["guest_accelerator"] is not UNKNOWN:
+            config["guest_accelerator"] = [
+                cards for cards in config["guest_accelerator"] if cards is UNKNOWN or cards["count"]
+            ]
+
+    def adjust(self, plan: Plan) -> None:
+        interfaces.plan_interfaces(plan)
+        prior = plan.prior
+        if prior is not None:
+            _keep_what_google_resolved(plan, prior)
+        merging.plan_merge(plan)
+        interfaces.plan_unlisted_interfaces(plan)
+        if prior is not None:
+            succession.plan_template(plan, prior)
+            disks.plan_attached_disks(plan, prior)
+            power.plan_restart(plan, prior)
+            _plan_startup_script(plan)
+
+    def review(self, plan: Plan) -> None:
+        prior = plan.prior
+        if prior is None:
+            warn_of_container_declaration(plan)
+            if not plan.config["merge_with_template"]:
+                interfaces.require_placement(plan)
+        else:
+            for change in plan.changes:
+                if change.field.name == "network_ip" and not interfaces.replaces(change, prior, plan.planned):
+                    plan.replace.remove(change.path)
+            succession.review_template(plan, prior)
+            merging.review_merge(plan, prior)
+            if plan.replace and prior["deletion_protection"]:
+                refusal = _protected(prior)
+                plan.diagnostics.warn(refusal.summary, refusal.detail)
+            elif not plan.replace and not plan.empty:
+                power.review_stop(plan, prior)
+                _warn_of_unchecked_tags(plan)
+        disks.refuse_impossible_boot_disk(plan)
+
+    def advise(self, call: Call, plan: Plan) -> None:
+        advice.advise(call, plan)
+
+    def preflight(self, call: Call, plan: Plan) -> None:
+        advice.preflight(call, plan)
+
+    def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
+        split_startup_script(state, before)
+        disks.order_attached_disks(state, before, live)
+        if state["desired_status"]:
+            state["desired_status"] = state["current_status"]
+        if call.verb == "read" and call.private.get("stopped_from") == state["current_status"]:
+            del call.private["stopped_from"]
+
+    def borrow(self, call: Call, state: State, live: Json) -> None:
+        disks.borrow_boot_disk(call, state)
+
+    def create(self, call: Call) -> None:
+        asked = call.state | call.private.pop("overrides", {})
+        template = read_template(call)
+        body = overrides.insert_body(call, asked, template.properties)
+        succession.record_template(call, template)
+        merging.record_create(call, asked, overrides.inheritance(template.properties))
+        call.private["resolved"] = {describe(path): lookup(asked, path) for path in _resolved_by_google(asked)}
+        sent = body.get("networkInterfaces") or template.properties.get("networkInterfaces") or []
+        with naming_the_interface(call, [index for index, each in enumerate(sent) if each.get("accessConfigs")]):
+            self.insert(call, body, {"sourceInstanceTemplate": template.path})
+        if call.state["desired_status"] in (power.TERMINATED, power.SUSPENDED):
+            power.reach(call, call.state["desired_status"])
+
+    def update(self, call: Call, updates: list[Update]) -> None:
+        assert call.prior is not None
+        succession.adopt_template(call, call.prior)
+        power.send_all(call, updates)
+        merging.record_update(call)
+
+    def delete(self, call: Call) -> None:
+        if call.state["deletion_protection"]:
+            raise _protected(call.state)
+        super().delete(call)
+
+
+def _protected(state: State) -> Problem:
+    detail = f"To destroy or replace {state['name']}, first set `deletion_protection` to false and apply."
+    return Problem("The VM is protected from deletion", detail)
+
+
+def _resolved_by_google(state: State) -> list[Path]:
+    """Arguments whose live value need not resemble them: an image family, and a reserved address's name."""
+    blocks = interfaces.configured(state)
+    named = [
+        index
+        for index, block in enumerate(blocks)
+        if isinstance(block["network_ip"], str) and block["network_ip"][:1].isalpha()
+    ]
+    paths = [_IMAGE, *(("network_interface", index, "network_ip") for index in named)]
+    return [path for path in paths if isinstance(lookup(state, path), str)]
+
+
+def _keep_what_google_resolved(plan: Plan, prior: State) -> None:
+    for path in _resolved_by_google(plan.config):
+        if plan.private.get("resolved", {}).get(describe(path)) == lookup(plan.config, path) and lookup(prior, path):
+            carry(prior, plan.planned, path)
+
+
+def _plan_startup_script(plan: Plan) -> None:
+    """The script is in the argument that the configuration has it in, and never in both."""
+    config, planned = plan.config, plan.planned
+    if config["metadata_startup_script"] and planned["metadata"] and planned["metadata"] is not UNKNOWN:
+        planned["metadata"] = {key: value for key, value in planned["metadata"].items() if key != STARTUP_SCRIPT}
+    elif (
+        planned["metadata_startup_script"]
+        and isinstance(config["metadata"], dict)
+        and STARTUP_SCRIPT in config["metadata"]
+    ):
+        planned["metadata_startup_script"] = ""
+    keep_moved_script(plan)
+
+
+def _warn_of_unchecked_tags(plan: Plan) -> None:
+    for change in plan.changes:
+        if change.path[0] == "params" and plan.private.get("imported") and not change.old:
+            taken_on_trust(plan, change)

@@ -1,0 +1,119 @@
+"""Which sets of network interfaces Compute accepts on one VM."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from stratiform.schema.spelling import last_segment, segment_after
+from stratiform.values import UNKNOWN, Problem, State, Value
+
+MOST_VNICS, MOST_INTERFACES = 10, 16
+_RDMA = ("MRDMA", "IRDMA")
+_Name = tuple[str | None, str]
+
+
+class _Seat(NamedTuple):
+    """Where an interface is attached. A name is None when it is not given or not known yet."""
+
+    position: int
+    network: _Name | None
+    subnet: _Name | None
+    attachment: _Name | None
+    parent: int
+    """A dynamic interface rides on the last vNIC before it, and a vNIC is its own parent."""
+    vlan: Value
+    rdma: bool
+    automatic: bool
+    """It takes its network's only subnet in the region."""
+
+
+def interface_rules(config: State) -> Iterator[Problem]:
+    """The rule for a resource with `network_interface` blocks."""
+    interfaces = config["network_interface"]
+    if isinstance(interfaces, list) and UNKNOWN not in interfaces:
+        yield from layout_problems(interfaces, config["project"], partial=bool(config.get("merge_with_template")))
+
+
+def layout_problems(interfaces: list[State], project: Value, *, partial: bool = False) -> Iterator[Problem]:
+    """With `partial`, what an interface leaves out may yet come from a template."""
+    seats = list(_seats(interfaces, project, partial))
+    if len(seats) > MOST_INTERFACES:
+        detail = f"There are {len(seats)}, and no machine type takes more than {MOST_INTERFACES}."
+        yield Problem("Too many network interfaces", detail, ("network_interface",))
+        return
+    if seats and seats[0].vlan and seats[0].vlan is not UNKNOWN:
+        detail = "The first interface cannot be a dynamic one. Put a block with no `vlan` before it."
+        yield Problem("A dynamic interface has no parent", detail, ("network_interface", 0, "vlan"))
+    for one, other in combinations(seats, 2):
+        both = f"Interfaces {one.position} and {other.position}"
+        path = ("network_interface", other.position)
+        shared_network = one.network if one.network == other.network else None
+        if one.subnet and one.subnet == other.subnet:
+            detail = f"{both} are both on the subnet {one.subnet[1]}. Give each a subnet of its own."
+            yield Problem("Two interfaces on one subnet", detail, path)
+        elif shared_network and one.automatic and other.automatic:
+            detail = f"{both} would both get the same subnet of {shared_network[1]}. Give each its own `subnetwork`."
+            yield Problem("Two interfaces on one subnet", detail, path)
+        elif one.attachment and one.attachment == other.attachment:
+            detail = (
+                f"{both} both use {one.attachment[1]}. A Private Service Connect interface needs a network to itself."
+            )
+            yield Problem("Two interfaces on one network attachment", detail, path)
+        elif (
+            one.vlan
+            and one.vlan is not UNKNOWN
+            and (one.parent, one.vlan) == (other.parent, other.vlan)
+            and not partial
+        ):
+            detail = f"{both} both have VLAN {one.vlan} on interface {one.parent}. Give each its own."
+            yield Problem("Two interfaces on one VLAN", detail, path)
+        elif shared_network and not partial and (anchor := _missing_anchor(seats, one, other)) is not None:
+            detail = f"{both} share the network {shared_network[1]}, which is allowed only if interface {anchor} is in it too."
+            yield Problem("Interfaces cannot share this network", detail, path)
+
+
+def _missing_anchor(seats: list[_Seat], one: _Seat, other: _Seat) -> int | None:
+    """The interface that must be in a shared network and is known not to be."""
+    if one.rdma or other.rdma or UNKNOWN in (seat.vlan for seat in seats):
+        return None
+    anchors = [seat.parent for seat in (one, other) if seat.vlan] or [0]
+    return next((anchor for anchor in anchors if seats[anchor].network not in (None, one.network)), None)
+
+
+def _seats(interfaces: list[State], project: Value, partial: bool) -> Iterator[_Seat]:
+    parent = 0
+    for position, interface in enumerate(interfaces):
+        parent = parent if interface.get("vlan") else position
+        yield _Seat(
+            position,
+            _name(interface.get("network"), project),
+            _name(interface.get("subnetwork"), interface.get("subnetwork_project") or project),
+            _name(interface.get("network_attachment"), project),
+            parent,
+            interface.get("vlan"),
+            rdma=interface.get("nic_type") in (*_RDMA, UNKNOWN),
+            automatic=not partial and not interface.get("subnetwork"),
+        )
+
+
+def _name(link: Value, project: Value) -> _Name | None:
+    if not link or link is UNKNOWN:
+        return None
+    project = segment_after(link, "projects") or project
+    return None if project is UNKNOWN else (project or None, last_segment(link))
+
+
+def count_problems(interfaces: list[State], machine_type: str, cpus: int) -> Iterator[Problem]:
+    """Bare metal and the A3 and A4 families have limits of their own, which are left to Google."""
+    if machine_type.startswith(("a3", "a4")) or "-metal" in machine_type:
+        return
+    most_vnics = min(max(cpus, 2), MOST_VNICS)
+    most = min(MOST_INTERFACES, most_vnics + max(cpus - MOST_VNICS, 0) // 2)
+    vnics = sum(not interface.get("vlan") for interface in interfaces)
+    if vnics > most_vnics or len(interfaces) > most:
+        count, limit = (vnics, most_vnics) if vnics > most_vnics else (len(interfaces), most)
+        detail = (
+            f"The VM would have {count}, and {machine_type}, with {cpus} vCPUs, takes at most {limit}. "
+            f"A VM takes one for each vCPU, up to {MOST_VNICS}, so choose a larger machine type or fewer interfaces."
+        )
+        yield Problem("Too many network interfaces", detail, ("network_interface",))
