@@ -25,10 +25,6 @@ _RPC_CODES = (
 )
 
 
-class Refusal(Exception):
-    """The sandbox cannot start. The message is one line for the user."""
-
-
 class ErrorShape(Enum):
     LEGACY = "`errors` only: Compute, DNS, Storage"
     STATUS = "`status` only: Dataproc, Composer"

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stratiform.sandbox.core.errors import Refusal
+from stratiform.sandbox.refusal import Refusal
 
 Json = dict[str, Any]
 
@@ -165,9 +165,15 @@ class Store:
         self._db.execute("UPDATE agenda SET stalled = 0 WHERE stalled = 1")
 
 
+def make_data_directory(directory: Path) -> None:
+    if not directory.is_dir():
+        directory.mkdir(parents=True, exist_ok=True)
+        (directory / ".gitignore").write_text("*\n")
+
+
 def _claim(directory: Path, resources: ExitStack) -> Path:
     """Lock the directory. The system drops the lock when its process dies, however that happens."""
-    directory.mkdir(parents=True, exist_ok=True)
+    make_data_directory(directory)
     lock = resources.enter_context((directory / "sandbox.lock").open("a"))
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -13,8 +13,8 @@ from starlette.types import Scope
 
 from stratiform.sandbox.core import Service, Store, World
 from stratiform.sandbox.core.dispatch import Dispatcher
-from stratiform.sandbox.core.errors import Refusal
 from stratiform.sandbox.core.service import all_services
+from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.app import Application, Observer
 
 HOST = "127.0.0.1"

@@ -5,7 +5,17 @@ from urllib.parse import urlsplit
 from stratiform.sandbox.core.service import all_services
 
 TOKEN = "stratiform-sandbox"
-WORKSPACE = "stratiform-sandbox"
+# Settings that would make a client sign in, or go around the proxy. Empty means unset.
+_SILENCED = (
+    "CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT",
+    "CLOUDSDK_PROXY_ADDRESS",
+    "CLOUDSDK_PROXY_PORT",
+    "CLOUDSDK_PROXY_TYPE",
+    "GCLOUD_KEYFILE_JSON",
+    "GOOGLE_CLOUD_KEYFILE_JSON",
+    "GOOGLE_CREDENTIALS",
+    "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT",
+)
 
 
 def client_environment(url: str) -> dict[str, str]:
@@ -25,5 +35,5 @@ def client_environment(url: str) -> dict[str, str]:
         "CHECKPOINT_DISABLE": "1",
         **proxies,
         **{name.upper(): value for name, value in proxies.items()},
-        "TF_WORKSPACE": WORKSPACE,
+        **dict.fromkeys(_SILENCED, ""),
     }

@@ -1,0 +1,102 @@
+"""A running sandbox, and commands run inside it."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from stratiform.sandbox.core.store import make_data_directory
+from stratiform.sandbox.refusal import Refusal
+from stratiform.sandbox.server.listener import serving
+from stratiform.sandbox.session import wrapper
+from stratiform.sandbox.session.environment import client_environment
+from stratiform.sandbox.session.mirror import RUNS, remove_links
+
+_PROGRAMS = ("tofu", "terraform")
+_PROGRAM_NAME = re.compile(r"(tofu|opentofu|terraform)([-_.]?v?[\d.]+)?")
+
+
+@dataclass(frozen=True)
+class Session:
+    url: str
+    data: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What to add to a command's environment to keep it from the real cloud. Its state is left where it is."""
+        return client_environment(self.url)
+
+    def isolating_environment(self, outer: Mapping[str, str]) -> dict[str, str]:
+        """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own."""
+        workspace = outer.get("TF_WORKSPACE", "")
+        if workspace == wrapper.GUARD_WORKSPACE:
+            workspace = outer.get(wrapper.USER_WORKSPACE, "")
+        init_arguments = outer.get("TF_CLI_ARGS_init", "").removesuffix("-backend=false")
+        return {
+            **self.environment,
+            "PATH": os.pathsep.join([str(self._write_wrappers(_search_path(outer))), _search_path(outer)]),
+            wrapper.USER_WORKSPACE: workspace,
+            # These two guard a program that a script starts by its full path. The wrapper undoes them.
+            "TF_WORKSPACE": wrapper.GUARD_WORKSPACE,
+            "TF_CLI_ARGS_init": f"{init_arguments.strip()} -backend=false".strip(),
+        }
+
+    def run(self, command: Sequence[str]) -> int:
+        """Run a command to its end, and give its exit status as a shell would."""
+        program = shutil.which(command[0], path=_search_path(os.environ))
+        if program and _PROGRAM_NAME.fullmatch(Path(program).name):
+            command = [*self._wrapped(program), *command[1:]]
+        with subprocess.Popen(command, env={**os.environ, **self.isolating_environment(os.environ)}) as child:
+            # The terminal sends Ctrl-C to the command too, which needs the sandbox until it has stopped cleanly.
+            previous = {signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                previous[number] = signal.signal(number, lambda received, _: child.send_signal(received))
+            status = child.wait()
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        return status if status >= 0 else 128 - status
+
+    def _wrapped(self, program: str) -> list[str]:
+        return [sys.executable, "-P", "-m", wrapper.__name__, str(self.data), str(Path(program).absolute())]
+
+    def _write_wrappers(self, search_path: str) -> Path:
+        directory = self.data / RUNS / "bin"
+        if os.pathsep in str(directory):
+            raise Refusal(f"{self.data} cannot go on PATH, because of its '{os.pathsep}'. Choose another with --data.")
+        try:
+            make_data_directory(self.data)
+            directory.mkdir(parents=True, exist_ok=True)
+            for name in _PROGRAMS:
+                script = directory / name
+                script.unlink(missing_ok=True)
+                if program := shutil.which(name, path=search_path):
+                    script.write_text(f'#!/bin/sh\nexec {shlex.join(self._wrapped(program))} "$@"\n')
+                    script.chmod(0o755)
+        except OSError as error:
+            raise Refusal(f"Cannot write to {self.data}: {error.strerror}.") from error
+        return directory
+
+
+@contextmanager
+def sandbox_session(
+    data: Path | None = None, *, port: int = 0, latency_ms: float = 0, operation_seconds: float = 0
+) -> Iterator[Session]:
+    """A sandbox for the length of the block. With no `data` directory, it is thrown away afterwards."""
+    with ExitStack() as stack:
+        data = (data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stratiform-")))).resolve()
+        url = stack.enter_context(serving(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds))
+        stack.callback(remove_links, data)
+        yield Session(url, data)
+
+
+def _search_path(environment: Mapping[str, str]) -> str:
+    """PATH without any sandbox's wrappers."""
+    return os.pathsep.join(entry for entry in os.get_exec_path(environment) if Path(entry).parent.name != RUNS)

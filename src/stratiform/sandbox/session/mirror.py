@@ -1,0 +1,135 @@
+"""A stand-in for a configuration's directory, in which Terraform sees the same files but the sandbox's backend.
+
+The mirror repeats the directory's whole path. Each level links to the real entries, so relative paths lead where they
+always did. Nothing is ever written to the real directory, so there is nothing to put back after a crash.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from stratiform.sandbox.refusal import Refusal
+
+RUNS = "sandbox-runs"
+# Override files apply in name order, and "~" sorts after every other ASCII character.
+_OVERRIDE = "~sandbox_override.tf.json"
+_LOCK_FILE = ".terraform.lock.hcl"
+_STATE_FILES = ("terraform.tfstate", "terraform.tfstate.backup", "terraform.tfstate.d", "errored.tfstate")
+
+
+class Mirror:
+    def __init__(self, data: Path, real: Path, real_data_directory: str) -> None:
+        self._data = data
+        self.real = real
+        self.installed = real / real_data_directory
+        # Relative, so that state follows a project that is moved together with its data directory.
+        key = hashlib.sha256(os.fsencode(os.path.relpath(real, data))).hexdigest()[:12]
+        self._home = data / RUNS / key
+        self._root = self._home / "mirror"
+        self.state = self._home / "terraform.tfstate"
+        self.workspaces = self._home / "workspaces"
+        self.path = self._root / real.relative_to(real.anchor)
+        self._own = self.path / ".terraform"
+
+    def prepare(self, program: str, environment: Mapping[str, str]) -> None:
+        self._root.mkdir(parents=True, exist_ok=True)
+        with (self._home / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # From the top down: once a project has moved, an old link may stand where the next level belongs.
+            for inner in reversed((self.real, *self.real.parents)[:-1]):
+                self._link(inner.parent, {inner.name})
+            self._link(self.real, {".terraform", _LOCK_FILE, _OVERRIDE, *_STATE_FILES})
+            self._carry_over_init(program, environment)
+
+    def workspace(self) -> str:
+        """The one that is selected."""
+        return _read(self._own / "environment").strip() or "default"
+
+    def _link(self, real: Path, leave_out: Collection[str]) -> None:
+        mirror = self._root / real.relative_to(real.anchor)
+        mirror.mkdir(exist_ok=True)
+        wanted = set()
+        with suppress(PermissionError):
+            wanted = {entry.name for entry in real.iterdir() if entry != self._data} - set(leave_out)
+        for entry in mirror.iterdir():
+            if entry.is_symlink() and entry.name in wanted:
+                wanted.remove(entry.name)
+            elif entry.is_symlink() or entry.name in wanted:
+                _remove(entry)
+        for name in wanted:
+            (mirror / name).symlink_to(real / name)
+
+    def _carry_over_init(self, program: str, environment: Mapping[str, str]) -> None:
+        """Borrow the providers and modules that `init` downloaded outside, whenever they have changed."""
+        backend = {"local": {"path": str(self.state), "workspace_dir": str(self.workspaces)}}
+        override = json.dumps({"terraform": {"backend": backend}})
+        modules = self.installed / "modules"
+        copied = {
+            self.path / _LOCK_FILE: _read(self.real / _LOCK_FILE),
+            self._own / "environment": _read(self.installed / "environment"),
+            self._own / "modules/modules.json": _read(modules / "modules.json"),
+            self.path / _OVERRIDE: override,
+        }
+        linked = sorted([*self.installed.glob("providers/*/*/*/*/*/"), *modules.glob("*/")])
+        stamp, contents = self._own / "carried-over", repr([program, linked, copied])
+        if _read(stamp) == contents:
+            return
+        _remove(self._own)
+        self._start_backend(program, override, environment)
+        for source in linked:
+            link = self._own / source.relative_to(self.installed)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(source)
+        for path, text in copied.items():
+            _remove(path)
+            if text:
+                path.parent.mkdir(exist_ok=True)
+                path.write_text(text)
+        stamp.write_text(contents)
+
+    def _start_backend(self, program: str, override: str, environment: Mapping[str, str]) -> None:
+        """`init` on the backend alone needs no provider and takes a moment."""
+        plain = {name: value for name, value in environment.items() if not name.startswith(("TF_CLI_ARGS", "TF_WORK"))}
+        with tempfile.TemporaryDirectory(dir=self._home) as scratch:
+            Path(scratch, _OVERRIDE).write_text(override)
+            result = subprocess.run(
+                [program, f"-chdir={scratch}", "init", "-input=false", "-no-color"],
+                env={**plain, "TF_DATA_DIR": str(Path(scratch, "data"))},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+            )
+            # It goes on to look for the providers that existing state names, and may fail there, harmlessly.
+            recorded = Path(scratch, "data/terraform.tfstate")
+            if not recorded.exists():
+                raise Refusal(f"{program} could not start a local backend: {' '.join(result.stderr.split())}")
+            self._own.mkdir()
+            recorded.rename(self._own / recorded.name)
+
+
+def remove_links(data: Path) -> None:
+    """Between runs, leave no links for other tools to follow out of the data directory."""
+    for root in (data / RUNS).glob("*/mirror"):
+        for directory, subdirectories, files in os.walk(root):
+            for name in (*subdirectories, *files):
+                if Path(directory, name).is_symlink():
+                    Path(directory, name).unlink()
+            subdirectories[:] = [name for name in subdirectories if name != ".terraform"]
+
+
+def _read(path: Path) -> str:
+    return path.read_text() if path.is_file() else ""
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
