@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs soak bench live
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
@@ -15,6 +15,19 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.dev
+	$(BIN)/python -m stratiform.reference
+	$(BIN)/python -m tests.drop_in.harness.differences
+
+soak: .venv/.dev
+	$(BIN)/python -m tests.soak --rounds 200
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.side_by_side
+
+live: .venv/.dev
+	$(BIN)/python -m tools.live $(PROJECT)
 
 .venv/.demo: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[toolchain]'

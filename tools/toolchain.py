@@ -16,6 +16,7 @@ PINS = {
     "terraform": "1.15.5",
     "terraform-provider-google": "7.33.0",
     "google-cloud-sdk": "588.0.0",
+    "openssh": "10.5p1",
     "tflint": "0.62.1",
 }
 

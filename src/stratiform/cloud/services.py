@@ -23,6 +23,7 @@ SERVICES = {
     "container": Service("https://container.googleapis.com/v1/"),
     "dataproc": Service("https://dataproc.googleapis.com/v1/", request_ids=True, masks=True, snake_case_masks=True),
     "dns": Service("https://dns.googleapis.com/dns/v1/"),
+    "iam_beta": Service("https://iam.googleapis.com/v1/"),
     "iam_credentials": Service("https://iamcredentials.googleapis.com/v1/"),
     "resource_manager": Service("https://cloudresourcemanager.googleapis.com/v1/"),
 }

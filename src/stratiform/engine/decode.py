@@ -19,7 +19,7 @@ _TYPES: dict[Kind, Callable[[Value], Value]] = {
 
 def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State:
     """`before` is the block as it was stored or planned. It supplies what the API does not answer with."""
-    state = {}
+    state: State = {}
     for field in fields:
         stored = UNKNOWN if before is None else before[field.name]
         if field.api is None or field.read is Read.NEVER or field.twin_of:

@@ -55,7 +55,7 @@ def places(tree: Value, dotted: str, path: Path = ()) -> Iterator[tuple[State, P
     step, _, rest = dotted.partition(".")
     if not rest:
         yield tree, (*path, step)
-    elif isinstance(tree[step], list):
+    elif tree is not UNKNOWN and isinstance(tree[step], list):
         for index, item in enumerate(tree[step]):
             yield from places(item, rest, (*path, step, index))
 

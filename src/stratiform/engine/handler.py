@@ -1,12 +1,9 @@
 """A resource type: its declaration, and the steps that an irregular one may override."""
 
-from contextlib import suppress
 from typing import ClassVar
 
-from stratiform.cloud import ApiError
 from stratiform.cloud.client import Query
 from stratiform.engine.call import Call
-from stratiform.engine.identity import name_taken
 from stratiform.engine.plan import Plan
 from stratiform.engine.update import Update
 from stratiform.schema import Change, Read, Resource
@@ -60,15 +57,8 @@ class Handler:
 
     def insert(self, call: Call, body: Json, query: Query = None) -> None:
         """Post a new object to its collection."""
-        self.claim(call)
+        call.claim()
         call.write("POST", call.path.rpartition("/")[0], body, query, call.created)
-
-    def claim(self, call: Call) -> None:
-        """Look before creating: only then does finding the object after a lost answer prove that it is ours."""
-        with suppress(ApiError), call.briefly():
-            if self.fetch(call) is not None:
-                raise name_taken(self.resource, call.state)
-            call.vacant = True
 
     def update(self, call: Call, updates: list[Update]) -> None:
         for update in updates:

@@ -18,8 +18,11 @@ def id_of(resource: Resource, state: State) -> str:
 def parse_id(resource: Resource, text: str) -> State:
     """The arguments that an id, a shorter form of it or a URL gives."""
     forms = (resource.path, *resource.imports)
-    for form in forms:
-        if found := re.fullmatch(re.sub(_PLACEHOLDER, r"(?P<\1>[^/]+)", form), relative(text.partition("?")[0])):
+    patterns = [re.sub(_PLACEHOLDER, r"(?P<\1>[^/]+)", form) for form in forms]
+    # A reverse DNS name may hold a slash, which is unambiguous where more of the id follows it.
+    patterns.append(patterns[0].replace("(?P<name>[^/]+)/", "(?P<name>.+)/"))
+    for pattern in patterns:
+        if found := re.fullmatch(pattern, relative(text.partition("?")[0])):
             return found.groupdict()
     spelled = ", ".join(re.sub(_PLACEHOLDER, lambda name: name[1].upper(), form) for form in forms)
     raise Problem("Invalid id", f'"{text}" is not the id of a {resource.name}. Write one of: {spelled}.')

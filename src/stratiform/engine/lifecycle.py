@@ -30,6 +30,7 @@ def plan(handler: Handler, provider: Provider, config: State, prior: State | Non
         return result
     # Terraform plans a replacement's create separately, but drops the warnings that it gets from that.
     subject = planning.plan(handler, provider.settings, config, None, Private()) if result.replace else result
+    subject.replaced = prior if result.replace else None
     call = Call(handler, provider, "plan", subject.planned, subject.private, subject.prior)
     call.diagnostics = result.diagnostics
     with suppress(ApiError):

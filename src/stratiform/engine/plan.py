@@ -25,6 +25,8 @@ class Plan:
         """Clean, and with blocks under their first name."""
         self.prior = prior
         """None for a create."""
+        self.replaced: State | None = None
+        """For advice on the create of a replacement: the state that it takes the place of."""
         self.private = private
         self.settings = settings
         """The provider's."""

@@ -3,7 +3,7 @@
 from stratiform.cloud import Interrupted
 from stratiform.engine import Call, Handler, Plan, Twin, Update
 from stratiform.schema import Change, as_data_source
-from stratiform.services.dataproc import latecomers, nodes, patches, planning, rules
+from stratiform.services.dataproc import latecomers, nodes, patches, planning, preflight, rules
 from stratiform.services.dataproc.declaration import CLUSTER
 from stratiform.services.dataproc.planning import POLICY_URI, RESIZABLE
 from stratiform.values import UNKNOWN, Json, Problem, State, dig, first, lookup, put
@@ -36,6 +36,9 @@ class Cluster(Handler):
         else:
             planning.review_status(plan, plan.prior)
 
+    def preflight(self, call: Call, plan: Plan) -> None:
+        preflight.check(call, plan)
+
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         if state["desired_state"]:
             state["desired_state"] = _HEADING_FOR.get(state["status"], state["desired_state"])
@@ -50,8 +53,9 @@ class Cluster(Handler):
                 schedule[lifetime] = None
         if dig(state, POLICY_URI):
             _keep_configured_sizes(call, state, before)
-        if call.private.get("importing"):
-            _own_the_zero_workers_property(config)
+        if call.private.get("importing") and not dig(config, "worker_config.num_instances"):
+            # Generated configuration would spell out the 0, which is valid only beside what allows it.
+            first(config["worker_config"])["num_instances"] = None
 
     def borrow(self, call: Call, state: State, live: Json) -> None:
         previous = (call.prior or {}).get("nodes") or {}
@@ -133,14 +137,6 @@ def _keep_configured_sizes(call: Call, state: State, before: State | None) -> No
         stored = dig(before, path)
         if isinstance(stored, int) and (call.verb != "update" or dig(call.state, path) == dig(call.prior, path)):
             first(dig(state, f"cluster_config.{name}"))["num_instances"] = stored
-
-
-def _own_the_zero_workers_property(config: State) -> None:
-    """Generated configuration spells out 0 workers, which is valid only beside the type or property that allows it."""
-    if config["cluster_type"] in ("", "STANDARD") and not dig(config, "worker_config.num_instances"):
-        properties = dig(config, "software_config.properties") or {}
-        if properties.get(rules.ZERO_WORKERS_PROPERTY) == "true":
-            first(config["software_config"])["override_properties"] = {rules.ZERO_WORKERS_PROPERTY: "true"}
 
 
 def _with_sizes_to_restore(call: Call, updates: list[Update]) -> list[Update]:

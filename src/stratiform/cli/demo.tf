@@ -1,0 +1,1 @@
+../../../examples/dataproc-dns/main.tf

@@ -1,0 +1,94 @@
+"""The commands and their help. Each imports what it needs when it runs."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stratiform import __version__
+from stratiform.cli import sandbox
+from stratiform.values import Problem
+
+app = typer.Typer(
+    help="A Terraform and OpenTofu provider for Google Cloud's data platform, and a local sandbox of its APIs.",
+    epilog="\b\nExamples:\n  stratiform demo\n  stratiform install\n  stratiform sandbox run -- tofu apply",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(sandbox.app, name="sandbox")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    HOSTS = "hosts"
+    SSH_CONFIG = "ssh-config"
+    ANSIBLE = "ansible"
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"stratiform {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(epilog="\b\nExample:\n  stratiform demo")
+def demo() -> None:
+    """Apply an example to a throw-away sandbox, show the result, and destroy it.
+
+    It uses the tofu or terraform on PATH, and needs no Google account.
+    """
+    from stratiform.cli.demo import run_demo
+
+    run_demo()
+
+
+@app.command(epilog="\b\nExamples:\n  stratiform install\n  stratiform install --mirror /opt/terraform/mirror")
+def install(
+    mirror: Annotated[Path, typer.Option(metavar="DIR", help="The mirror to install into.")] = Path(
+        "~/.terraform.d/plugins"
+    ),
+) -> None:
+    """Make the provider visible to `terraform init` and `tofu init`."""
+    from stratiform.cli import install as installing
+
+    mirror = mirror.expanduser().absolute()
+    print(f"Installed Stratiform {__version__} in {installing.install(mirror)}")
+    if advice := installing.advice(mirror):
+        print(f"\n{advice}")
+
+
+@app.command(
+    epilog="\b\nExamples:\n  stratiform nodes etl --project demo --region us-central1\n"
+    "  stratiform nodes etl --project demo --region us-central1 --format ansible > inventory.ini"
+)
+def nodes(
+    cluster: Annotated[str, typer.Argument(help="The cluster's name, path or URL.")],
+    project: Annotated[str, typer.Option(help="Its project. Defaults to GOOGLE_PROJECT.")] = "",
+    region: Annotated[str, typer.Option(help="Its region. Defaults to GOOGLE_REGION.")] = "",
+    form: Annotated[Format, typer.Option("--format", help="How to print them.", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Print a live Dataproc cluster's nodes and their addresses, using your usual Google credentials."""
+    from stratiform.cli.nodes import look_up, show
+
+    show(look_up(cluster, project, region), form)
+
+
+def main() -> None:
+    try:
+        app()
+    except (Problem, OSError) as failure:
+        sys.exit(f"stratiform: {' '.join(str(failure).split())}")

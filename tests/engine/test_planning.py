@@ -1,0 +1,148 @@
+"""The engine's rules, on a declaration made for the purpose."""
+
+import pytest
+
+from stratiform.engine import Call, Handler, Provider, lifecycle
+from stratiform.engine.decode import fill
+from stratiform.engine.private import Private
+from stratiform.engine.update import updates
+from stratiform.schema import SERVER, Patch, Read, Resource, block, blocks, integer, labels, project, text
+from stratiform.values import UNKNOWN, Problem, describe
+from tests.support.driver import expand, text_of
+
+SIZE, TUNING = Patch(order=2), Patch(order=1)
+
+
+class Widget(Handler):
+    resource = Resource(
+        "widget",
+        "",
+        [
+            text("name", "", required=True),
+            project(),
+            *labels(Patch(order=3)),
+            text("colour", ""),
+            text("secret", "", read=Read.NEVER),
+            integer("size", "", default=SERVER, update=SIZE),
+            text("address", "", output=True, unknown_when=("size",)),
+            block("tuning", "", update=TUNING, fields=[integer("low", ""), integer("high", "", default=9)]),
+            block("shape", "", default=SERVER, fields=[text("kind", ""), integer("sides", "", update=SIZE)]),
+            blocks("parts", "", unordered=True, fields=[text("part", ""), text("serial", "", default=SERVER)]),
+        ],
+        service="composer",
+        path="projects/{project}/widgets/{name}",
+        imports=("{name}",),
+    )
+
+    def __init__(self, config, settings=None, **served):
+        """Created from a configuration and then read, with `served` added to what was sent."""
+        self.provider, self.private = Provider({"project": "demo"} | (settings or {}), {}), Private()
+        self.state = None
+        call = Call(self, self.provider, "create", self.plan(config).planned, self.private)
+        self.live = call.encode() | {"size": 1, "address": "a"} | served
+        self.state = fill(self.resource.fields, call.state, call.decode(self.live, call.state)) | {"id": "w"}
+        self.refresh()
+
+    def fetch(self, call):
+        return self.live
+
+    def refresh(self):
+        outcome = lifecycle.read(self, self.provider, self.state, self.private)
+        assert not outcome.diagnostics.failed
+        self.state = outcome.state
+        return outcome
+
+    def plan(self, config):
+        return lifecycle.plan(
+            self, self.provider, expand(self.resource.fields, {"name": "w"} | config), self.state, self.private
+        )
+
+    def action(self, config):
+        plan = self.plan(config)
+        return f"replace {describe(plan.replace[0])}" if plan.replace else "none" if plan.empty else "update"
+
+
+A, B = {"part": "a"}, {"part": "b"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "action"),
+    [
+        ({}, {"colour": ""}, "none"),
+        ({}, {"colour": "red"}, "replace colour"),
+        ({"colour": "red"}, {}, "replace colour"),
+        ({"colour": "red"}, {"colour": UNKNOWN}, "replace colour"),
+        ({"secret": "a"}, {"secret": "a"}, "none"),
+        ({}, {"secret": "a"}, "replace secret"),
+        ({"size": 1}, {}, "none"),
+        ({}, {"size": UNKNOWN}, "update"),
+        ({}, {"shape": {}}, "none"),
+        ({}, {"shape": {"sides": 3}}, "update"),
+        ({"shape": {"kind": "a"}}, {}, "none"),
+        ({"shape": {"kind": "a"}}, {"shape": UNKNOWN}, "update"),
+        ({"tuning": {}}, {}, "update"),
+        ({"tuning": {}}, {"tuning": {"high": 9}}, "none"),
+        ({"parts": [A, B]}, {"parts": [B, A]}, "none"),
+        ({"parts": [A, B]}, {"parts": [A, A]}, "replace parts"),
+        ({"parts": [A]}, {"parts": UNKNOWN}, "replace parts"),
+    ],
+)
+def test_actions(before, after, action):
+    assert Widget(before).action(after) == action
+
+
+def test_a_value_that_google_filled_in_may_be_omitted_or_spelled_out():
+    widget = Widget({}, colour="grey")
+    assert widget.state["colour"] == "grey"
+    assert [widget.action(config) for config in ({}, {"colour": "grey"}, {"colour": "red"})] == [
+        "none",
+        "none",
+        "replace colour",
+    ]
+    assert widget.plan({"size": 2}).planned["colour"] == "grey"
+
+
+def test_an_output_is_unknown_only_after_the_changes_that_it_names():
+    widget = Widget({})
+    assert widget.plan({"size": 2}).planned["address"] is UNKNOWN
+    assert widget.plan({"tuning": {}}).planned["address"] == "a"
+
+
+def test_bodies_and_masks_come_from_one_diff_in_order():
+    widget = Widget({"tuning": {"low": 1}, "shape": {"sides": 3}})
+    planned = widget.plan({"size": 2, "tuning": {"low": 2}, "shape": {}, "labels": {"a": "b"}}).planned
+    call = Call(widget, widget.provider, "update", planned, widget.private, widget.state)
+    assert [(update.query()["updateMask"], update.body()) for update in updates(call, widget.state)] == [
+        ("tuning", {"tuning": {"low": 2, "high": 9}}),
+        ("size,shape.sides", {"size": 2}),
+        ("labels", {"labels": {"a": "b", "goog-terraform-provisioned": "true"}}),
+    ]
+
+
+def test_label_precedence():
+    settings = {"default_labels": {"a": "provider", "b": "provider"}, "add_terraform_attribution_label": False}
+    assert Widget({"labels": {"a": "own"}}, settings).live["labels"] == {"a": "own", "b": "provider"}
+
+
+def test_an_unreadable_argument_is_only_recorded_after_an_import():
+    widget = Widget({"secret": "a"})
+    widget.state, widget.private, _ = lifecycle.begin_import(widget, widget.provider, "w")
+    widget.refresh()
+    assert widget.action({}) == "none"
+    assert widget.action({"secret": "a"}) == "update"
+    with pytest.raises(Problem, match="projects/PROJECT/widgets/NAME, NAME"):
+        lifecycle.begin_import(widget, widget.provider, "a/b/c")
+
+
+def test_a_resource_stays_in_its_project_and_a_replacement_that_would_move_warns():
+    widget = Widget({})
+    widget.provider = Provider({"project": "other"}, {})
+    assert widget.action({}) == "none"
+    assert "would be made in the provider's, other" in text_of(widget.plan({"colour": "red"}).diagnostics)
+
+
+def test_while_credentials_are_unknown_a_read_returns_the_stored_state():
+    widget = Widget({})
+    widget.provider, widget.live = Provider({"credentials": UNKNOWN}, {}), None
+    assert "not refreshed" in text_of(widget.refresh().diagnostics, "warning")
+    assert widget.state["address"] == "a"

@@ -1,0 +1,146 @@
+import pytest
+
+from stratiform.engine import Call, Provider
+from stratiform.engine.plan import plan
+from stratiform.engine.private import Private
+from stratiform.services.dataproc.cluster import Cluster
+from stratiform.services.dataproc.declaration import CLUSTER
+from stratiform.values import UNKNOWN
+from tests.services.dataproc.clusters import PATH, TYPE, cluster, inner
+from tests.support.driver import expand
+
+COMPUTE = "https://www.googleapis.com/compute/v1/projects/demo"
+GKE = {
+    "kubernetes_cluster_config": {
+        "kubernetes_software_config": {"component_version": {"SPARK": "3.5-dataproc-17"}},
+        "gke_cluster_config": {
+            "gke_cluster_target": "projects/demo/locations/us-central1/clusters/gke",
+            "node_pool_target": {
+                "node_pool": "main",
+                "roles": ["DEFAULT"],
+                "node_pool_config": {"locations": ["us-central1-a"]},
+            },
+        },
+    }
+}
+
+
+@pytest.mark.parametrize(
+    ("block", "name", "made_with", "same", "different"),
+    [
+        (
+            "gce_cluster_config",
+            "service_account_scopes",
+            ["cloud-platform"],
+            [["https://www.googleapis.com/auth/cloud-platform", "storage-rw"]],
+            [["bigquery"]],
+        ),
+        (
+            "software_config",
+            "image_version",
+            "2.2",
+            ["2.2-debian12", "2.2.prodcurrent", ""],
+            ["2.1", "2.2.1", "2.2-ubuntu22"],
+        ),
+        (
+            "gce_cluster_config",
+            "network",
+            "default",
+            [f"{COMPUTE}/global/networks/default", "global/networks/default"],
+            ["projects/other/global/networks/default"],
+        ),
+        (
+            "gce_cluster_config",
+            "zone",
+            f"{COMPUTE}/zones/us-central1-b",
+            ["us-central1-b", "US-CENTRAL1-B", ""],
+            ["us-central1-c"],
+        ),
+        (
+            "master_config",
+            "machine_type",
+            "n1-standard-2",
+            [f"{COMPUTE}/zones/us-central1-a/machineTypes/n1-standard-2"],
+            ["n1-standard-4", UNKNOWN],
+        ),
+        ("software_config", "optional_components", ["JUPYTER", "DOCKER"], [["docker", "jupyter"]], [["JUPYTER"], []]),
+        (
+            "software_config",
+            "override_properties",
+            {"spark:a": "1"},
+            [{"spark:a": "1", "spark:b": None}],
+            [{"spark:a": "2"}, {}, {"spark:a": "1", "spark:b": "1"}],
+        ),
+        ("lifecycle_config", "idle_delete_ttl", "10m", ["600s", "600.000s"], []),
+    ],
+)
+def test_spellings(driver, block, name, made_with, same, different):
+    made = driver.create(TYPE, cluster(**{block: {name: made_with}}))
+    assert [made.action(cluster(**{block: {name: value}})) for value in same] == ["none"] * len(same)
+    assert [made.action(cluster(**{block: {name: value}})) for value in different] == ["replace"] * len(different)
+
+
+def test_the_resolved_image_is_exposed_and_can_be_pinned(driver, sandbox):
+    made = driver.resource(TYPE).apply(cluster(software_config={"image_version": "2.2"}))
+    resolved = sandbox.api("GET", PATH)["config"]["softwareConfig"]["imageVersion"]
+    assert inner(made.state, "software_config.resolved_image_version") == resolved != "2.2"
+    assert made.action(cluster(software_config={"image_version": resolved})) == "none"
+
+
+def test_an_edit_that_upstream_swallows_replaces_with_a_warning(driver):
+    made = driver.create(TYPE, cluster(software_config={"optional_components": ["JUPYTER"]}))
+    assert made.action(cluster(software_config={"optional_components": ["DOCKER"]})) == "replace"
+    assert 'its live value is ["JUPYTER"]' in made.warnings
+    assert "ignore_changes" in made.warnings
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "projects/demo/regions/us-central1/clusters/etl",
+        "demo/us-central1/etl",
+        "us-central1/etl",
+        "https://dataproc.googleapis.com/v1/projects/demo/regions/us-central1/clusters/etl",
+    ],
+)
+def test_import_matches_properties_and_bucket_against_the_live_ones(driver, target):
+    def config(bucket="mine", value="1"):
+        return cluster(staging_bucket=bucket, software_config={"override_properties": {"spark:a": value}})
+
+    driver.create(TYPE, config())
+    found = driver.resource(TYPE).import_(target)
+    assert found.action(config()) == found.action(config(bucket="gs://mine/")) == "none"
+    assert found.action(config(bucket="another")) == found.action(config(value="2")) == "replace"
+
+
+@pytest.mark.parametrize(
+    "workerless",
+    [
+        {"cluster_type": "SINGLE_NODE"},
+        {"software_config": {"override_properties": {"dataproc:dataproc.allow.zero.workers": "true"}}},
+    ],
+)
+def test_a_cluster_with_no_workers_gets_none(driver, workerless):
+    config = cluster(worker_config={"num_instances": 0}, **workerless)
+    assert list(driver.create(TYPE, config).state["nodes"]) == ["etl-m"]
+    assert driver.resource(TYPE).import_("us-central1/etl").action(config) == "none"
+
+
+def test_a_cluster_on_gke_has_no_nodes_and_needs_no_compute(driver, sandbox):
+    assert driver.create(TYPE, cluster(virtual_cluster_config=GKE)).state["nodes"] == {}
+    assert not [request for request in sandbox.requests() if request["path"].startswith("/compute")]
+    assert driver.resource(TYPE).import_("us-central1/etl").action(cluster(virtual_cluster_config=GKE)) != "replace"
+    assert "GKE or on VMs" in driver.resource(TYPE).apply(cluster(virtual_cluster_config=GKE, temp_bucket="b")).errors
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path, field in CLUSTER.by_path.items() if field.fields and not field.output and path != "timeouts"],
+)
+def test_any_block_may_be_empty(path):
+    config = {}
+    for name in reversed(path.split(".")):
+        config = {name: config}
+    provider = Provider({"project": "demo"}, {})
+    planned = plan(Cluster(), provider.settings, expand(CLUSTER.fields, cluster() | config), None, Private()).planned
+    assert Call(Cluster(), provider, "create", planned, Private()).encode()["clusterName"] == "etl"
