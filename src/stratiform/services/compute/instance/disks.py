@@ -169,5 +169,8 @@ def borrow_boot_disk(call: Call, state: State) -> None:
         return
     with call.borrowing("the boot disk's details", "compute.disks.get"):
         if disk := call.find(disk_path(boot["source"]), "items"):
-            disk = disk | {"diskType": disk.get("type"), "diskSizeGb": disk.get("sizeGb")}
-            boot["initialize_params"] = [decode(PARAMETERS, disk, first(boot["initialize_params"]) or None)]
+            boot["initialize_params"] = [boot_parameters(disk, first(boot["initialize_params"]) or None)]
+
+
+def boot_parameters(disk: Json, before: State | None) -> State:
+    return decode(PARAMETERS, disk | {"diskType": disk.get("type"), "diskSizeGb": disk.get("sizeGb")}, before)

@@ -47,7 +47,7 @@ _INHERITED = inheriting(template.NETWORK_INTERFACE, {
     "network": {"update": MOVE, "unknown_when": _MOVES},
     "subnetwork": {"update": MOVE, "unknown_when": (".network",)},
     "subnetwork_project": {"update": MOVE, "unknown_when": (".network",), "codec": template.PROJECT_OF_LINK._replace(clean=SHORT_NAME.clean)},
-    "network_ip": {"update": FIELDS, "replace_if": lambda *_: True, "unknown_when": _MOVES},
+    "network_ip": {"unknown_when": _MOVES},
     "stack_type": {"update": FIELDS},
     "igmp_query": {"update": FIELDS},
     "ipv6_address": {"update": FIELDS, "unknown_when": _RESTACKS},
