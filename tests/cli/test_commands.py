@@ -86,7 +86,7 @@ def test_errors_are_one_line(sandbox, arguments, says):
     done = subprocess.run([BIN / "stratiform", *arguments], env=sandbox.environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     [error] = [line for line in done.stderr.splitlines() if not line.endswith("...")]
-    assert error.startswith("stratiform: ")
+    assert error.startswith("Error: ")
     assert says in error
 
 

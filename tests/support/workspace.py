@@ -48,7 +48,7 @@ class Workspace:
         (self.path / name).write_text(hcl)
         return self
 
-    def run(self, *arguments, check=True):
+    def run(self, *arguments, check=True, timeout=300):
         """The finished process, with stderr folded into stdout."""
         result = subprocess.run(
             [program(self.cli), *arguments],
@@ -58,7 +58,7 @@ class Workspace:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=300,
+            timeout=timeout,
         )
         assert not check or result.returncode == 0, result.stdout
         return result

@@ -11,8 +11,7 @@ from stratiform.cli.install import install, mirror_entry
 from stratiform.cli.nodes import print_table, show
 from stratiform.cli.progress import progress
 from stratiform.engine import Provider
-from stratiform.sandbox.server.listener import serving
-from stratiform.sandbox.session.environment import client_environment
+from stratiform.sandbox.session.commands import sandbox_session
 from stratiform.values import Problem
 
 
@@ -20,7 +19,7 @@ def run_demo() -> None:
     program = shutil.which("tofu") or shutil.which("terraform")
     if not program:
         raise Problem("Neither tofu nor terraform is on PATH", "install one, or run `make demo` in a checkout.")
-    with tempfile.TemporaryDirectory(prefix="stratiform-demo") as scratch, serving(None) as url:
+    with tempfile.TemporaryDirectory(prefix="stratiform-demo") as scratch, sandbox_session() as sandbox:
         work, mirror = Path(scratch, "example"), Path(scratch, "mirror")
         work.mkdir()
         shutil.copy(Path(__file__).with_name("demo.tf"), work / "main.tf")
@@ -28,7 +27,7 @@ def run_demo() -> None:
         (work / "cli.tfrc").write_text(f"provider_installation {{\n{mirror_entry(mirror)}\n}}\n")
         # The user's own TF_ variables could redirect state or add arguments.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-        environment |= client_environment(url) | {"TF_CLI_CONFIG_FILE": str(work / "cli.tfrc")}
+        environment |= sandbox.environment | {"TF_CLI_CONFIG_FILE": str(work / "cli.tfrc")}
 
         def run(doing: str, *arguments: str) -> str:
             with progress(doing):
@@ -39,7 +38,7 @@ def run_demo() -> None:
                 raise Problem(f"{Path(program).name} {arguments[0]} failed", done.stderr)
             return done.stdout
 
-        run(f"Initialising {Path(program).name} against a sandbox at {url}", "init")
+        run(f"Initialising {Path(program).name} against a sandbox at {sandbox.url}", "init")
         run("Creating a Dataproc cluster and its DNS records in one apply", "apply", "-auto-approve")
         nodes = json.loads(run("Reading the result", "output", "-json"))["nodes"]["value"]
         print()

@@ -91,4 +91,4 @@ def main() -> None:
     try:
         app()
     except (Problem, OSError) as failure:
-        sys.exit(f"stratiform: {' '.join(str(failure).split())}")
+        sys.exit(f"Error: {' '.join(str(failure).split())}")

@@ -1,0 +1,150 @@
+"""The HCL of each benchmark. The local name `google` is bound to either provider, so both get the same text."""
+
+from typing import NamedTuple
+
+ZONE = """
+resource "google_dns_managed_zone" "z" {
+  name     = "z"
+  dns_name = "data.example."
+}
+"""
+
+TEMPLATE = """
+resource "google_compute_instance_template" "t" {
+  name         = "t"
+  machine_type = "e2-medium"
+  disk { source_image = "debian-cloud/debian-12" }
+  network_interface { %s }
+}
+
+resource "google_compute_instance_from_template" "vm" {
+  count                    = %d
+  name                     = "vm-${count.index}"
+  source_instance_template = google_compute_instance_template.t.self_link_unique
+}
+"""
+
+NETWORK = """
+resource "google_compute_network" "n" {
+  name                    = "n"
+  auto_create_subnetworks = false
+}
+
+resource "google_compute_subnetwork" "s" {
+  name          = "s"
+  network       = google_compute_network.n.id
+  ip_cidr_range = "10.1.0.0/24"
+}
+"""
+
+CLUSTERS = """
+resource "google_dataproc_cluster" "c" {
+  count  = %d
+  name   = "c${count.index}"
+  region = "us-central1"
+  cluster_config {
+    gce_cluster_config { zone = "us-central1-a" }
+    worker_config { num_instances = %d }
+  }
+}
+"""
+
+NODES_IN_ONE_RESOURCE = """
+resource "stratiform_dns_records" "r" {
+  provider     = google
+  managed_zone = google_dns_managed_zone.z.name
+  type         = "A"
+  ttl          = 60
+  records = {
+    for name, node in google_dataproc_cluster.c[0].nodes : "${name}.data.example." => [node.internal_ip]
+  }
+}
+"""
+
+NODES_ONE_BY_ONE = """
+locals {
+  groups = google_dataproc_cluster.c[0].cluster_config[0]
+  names  = concat(local.groups.master_config[0].instance_names, local.groups.worker_config[0].instance_names)
+}
+
+data "google_compute_instance" "node" {
+  count = %d
+  name  = local.names[count.index]
+}
+
+resource "google_dns_record_set" "r" {
+  count        = %d
+  managed_zone = google_dns_managed_zone.z.name
+  name         = "${local.names[count.index]}.data.example."
+  type         = "A"
+  ttl          = 60
+  rrdatas      = [data.google_compute_instance.node[count.index].network_interface[0].network_ip]
+}
+"""
+
+RECORD_SETS = """
+resource "google_dns_record_set" "r" {
+  count        = 1000
+  managed_zone = google_dns_managed_zone.z.name
+  name         = "r${count.index}.data.example."
+  type         = "A"
+  ttl          = 60
+  rrdatas      = [cidrhost("10.0.0.0/16", count.index)]
+}
+"""
+
+RECORD_MAP = """
+resource "stratiform_dns_records" "r" {
+  provider     = google
+  managed_zone = google_dns_managed_zone.z.name
+  type         = "A"
+  records = {
+    for pair in setproduct(range(%d), range(100)) :
+    "r${pair[0]}-${pair[1]}.data.example." => ["10.0.${pair[0]}.${pair[1]}"]
+  }
+}
+"""
+
+
+class Workload(NamedTuple):
+    title: str
+    command: str
+    ours: str
+    upstream: str | None
+    """None for what only we can do."""
+
+
+def _both(title: str, command: str, hcl: str) -> Workload:
+    return Workload(title, command, hcl, hcl)
+
+
+def _published(nodes: int) -> str:
+    return ZONE + CLUSTERS % (1, nodes - 1) + NODES_IN_ONE_RESOURCE
+
+
+def _vms(count: int) -> str:
+    return TEMPLATE % ('network = "default"', count)
+
+
+WORKLOADS = {
+    "nodes": Workload(
+        "Apply: 100 nodes and their DNS records",
+        "apply",
+        _published(100),
+        ZONE + CLUSTERS % (1, 99) + NODES_ONE_BY_ONE % (100, 100),
+    ),
+    "network": _both(
+        "Apply: network, subnet, template, 3 VMs",
+        "apply",
+        NETWORK + TEMPLATE % ("subnetwork = google_compute_subnetwork.s.id", 3),
+    ),
+    "vm-1": _both("Plan: 1 VM", "plan", _vms(1)),
+    "clusters-50": _both("Plan: 50 clusters", "plan", CLUSTERS % (50, 2)),
+    "vms-100": _both("Plan: 100 VMs", "plan", _vms(100)),
+    "records-1000": _both("Plan: 1,000 record sets", "plan", ZONE + RECORD_SETS),
+    "vms-1000": _both("Plan: 1,000 VMs", "plan", _vms(1000)),
+    "nodes-100": Workload("Plan: 100 nodes and their records", "plan", _published(100), None),
+    "nodes-1000": Workload("Plan: 1,000 nodes and their records", "plan", _published(1000), None),
+    "map-1000": Workload("Plan: a map of 1,000 names", "plan", ZONE + RECORD_MAP % 10, None),
+    "map-10000": Workload("Plan: a map of 10,000 names", "plan", ZONE + RECORD_MAP % 100, None),
+}

@@ -1,0 +1,101 @@
+"""What we rely on and Google does not document. Each function's docstring is the claim that it checks."""
+
+import uuid
+from typing import NamedTuple
+
+from stratiform.cloud import ApiError, Cloud, Deadline, operations, writes
+from stratiform.schema.spelling import relative
+from stratiform.values import dig
+
+_PATIENCE_SECONDS = 45 * 60
+
+
+class Subject(NamedTuple):
+    cloud: Cloud
+    project: str
+    state: dict
+
+    def only(self, type_name):
+        return next(each for address, each in self.state.items() if address.startswith(f"{type_name}."))
+
+    def secondary_vms(self):
+        nodes = self.only("google_dataproc_cluster")["nodes"].values()
+        links = [node["self_link"] for node in nodes if node["role"] == "secondary_worker"]
+        return [self.cloud.client("compute").get(relative(link)) for link in links]
+
+    def resize_secondary_workers(self, count, times=1):
+        """Sends one request any number of times, and returns the operations' names once the first has ended."""
+        dataproc = self.cloud.client("dataproc", Deadline(_PATIENCE_SECONDS, self.cloud.stop))
+        path = self.only("google_dataproc_cluster")["id"]
+        query = {"updateMask": "config.secondary_worker_config.num_instances", "requestId": str(uuid.uuid4())}
+        body = {"config": {"secondaryWorkerConfig": {"numInstances": count}}}
+        answers = [dataproc.send("PATCH", path, body, query) for _ in range(times)]
+        writes.finish(dataproc, operations.started_by(path, answers[0]), None)
+        return [answer["name"] for answer in answers]
+
+    def refusal_of_dns_change(self, kind, **differences):
+        dns, zone = self.cloud.client("dns"), self.only("google_dns_managed_zone")["id"]
+        record = next(each for each in dns.items(f"{zone}/rrsets", "rrsets") if each["type"] == "A")
+        try:
+            dns.send("POST", f"{zone}/changes", {kind: [record | differences]})
+        except ApiError as error:
+            return error.status
+        return None
+
+
+def secondary_names(subject):
+    """Dataproc lists every secondary worker soon after a create"""
+    wanted = dig(subject.only("google_dataproc_cluster"), "cluster_config.secondary_worker_config.num_instances")
+    return len(subject.secondary_vms()) == wanted
+
+
+def secondary_labels(subject):
+    """Secondary workers carry the cluster's uuid as a label, so one list finds all nodes"""
+    labels = {dig(vm, "labels.goog-dataproc-cluster-uuid") for vm in subject.secondary_vms()}
+    return labels == {subject.only("google_dataproc_cluster")["cluster_uuid"]}
+
+
+def request_ids(subject):
+    """A repeated requestId gives the first operation"""
+    return len(set(subject.resize_secondary_workers(2, times=2))) == 1
+
+
+def dns_conflict(subject):
+    """Adding a record set that exists gives 409"""
+    return subject.refusal_of_dns_change("additions") == 409
+
+
+def dns_mismatch(subject):
+    """Deleting a record set that has changed gives 412"""
+    return subject.refusal_of_dns_change("deletions", rrdatas=["192.0.2.1"]) == 412
+
+
+def secondary_shape(subject):
+    """A flexibility list of one sets the secondary workers' shape, and they get their GPUs"""
+    shapes = {
+        (vm["machineType"].rpartition("/")[2], dig(vm, "guestAccelerators.acceleratorCount"))
+        for vm in subject.secondary_vms()
+    }
+    return shapes == {("n1-highmem-8", 2)}
+
+
+def resize_under_a_policy(subject):
+    """A cluster with an autoscaling policy can be resized by hand"""
+    subject.resize_secondary_workers(2)
+    live = subject.cloud.client("dataproc").get(subject.only("google_dataproc_cluster")["id"])
+    return dig(live, "config.secondaryWorkerConfig.numInstances") == 2
+
+
+def gke_details(subject):
+    """One read of Composer's GKE cluster gives its endpoint and CA, and no client certificate"""
+    environment = subject.only("google_composer_environment")
+    authority, client = (dig(environment, f"gke_master_auth.{name}_certificate") for name in ("cluster_ca", "client"))
+    return bool(environment["gke_endpoint"] and authority and not client)
+
+
+POINTS = {
+    "dataproc-dns": (secondary_names, secondary_labels, dns_conflict, dns_mismatch, request_ids),
+    "dataproc-gpu": (secondary_shape,),
+    "dataproc-autoscaling": (resize_under_a_policy,),
+    "composer-gke": (gke_details,),
+}
