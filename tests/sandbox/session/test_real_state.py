@@ -128,7 +128,7 @@ def test_a_crash_leaves_nothing_behind_and_the_next_run_works_even_after_a_move(
     (project.directory / "backend.tf").unlink()
     project.directory = project.directory.parent.rename(tmp_path / "elsewhere/moved") / "live"
     before = contents(project)
-    assert "real module note default" in project.sandbox("run", "--", "tofu", "apply", "-auto-approve")
+    assert "real module note default" in project.sandbox("run", "sh", "-c", "tofu init && tofu apply -auto-approve")
     assert contents(project) == before
 
 

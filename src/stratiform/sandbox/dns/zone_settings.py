@@ -11,7 +11,7 @@ from stratiform.sandbox.dns.service import bad_value, duplicate, required
 ENTITY = "entity.managedZone"
 _PRIVATE_ONLY = ("privateVisibilityConfig", "forwardingConfig", "peeringConfig", "reverseLookupConfig")
 _NETWORK_URL = r"https?://[^/]+/compute/\w+/projects/[^/]+/global/networks/[^/]+"
-_KEY_SPECS = [
+_KEY_SPECS: list[Json] = [
     {"keyType": "keySigning", "algorithm": "rsasha256", "keyLength": 2048},
     {"keyType": "zoneSigning", "algorithm": "rsasha256", "keyLength": 1024},
 ]
@@ -81,7 +81,7 @@ def _visibility(config: Json) -> Json:
     ]
     clusters = [{**one, "kind": f"{kind}GKECluster"} for one in config.get("gkeClusters", [])]
     lists = {name: items for name, items in (("networks", networks), ("gkeClusters", clusters)) if items}
-    return lists and {**lists, "kind": kind}
+    return {**lists, "kind": kind} if lists else {}
 
 
 def _peering(config: Json) -> Json:

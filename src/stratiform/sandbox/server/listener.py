@@ -10,6 +10,7 @@ from pathlib import Path
 
 import uvicorn
 from starlette.types import Scope
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from stratiform.sandbox.core import Service, Store, World
 from stratiform.sandbox.core.dispatch import Dispatcher
@@ -66,7 +67,7 @@ class _Server(uvicorn.Server):
     def __init__(self, dispatcher: Dispatcher, latency_ms: float, observer: Observer | None) -> None:
         config = uvicorn.Config(
             Application(dispatcher, latency_ms, self._hang_up, observer),
-            http="h11",
+            http=H11Protocol,
             ws="none",
             lifespan="off",
             interface="asgi3",
@@ -96,5 +97,5 @@ class _Server(uvicorn.Server):
 
     def _hang_up(self, scope: Scope) -> None:
         for connection in self.server_state.connections:
-            if connection.client == scope["client"]:
+            if isinstance(connection, H11Protocol) and connection.client == scope["client"]:
                 connection.transport.abort()

@@ -1,0 +1,98 @@
+"""Every route, given requests that fit Google's schema but make no sense, answers without crashing."""
+
+import json
+import random
+import re
+from contextlib import closing
+
+import pytest
+
+from stratiform.sandbox.core import Store, World
+from stratiform.sandbox.core.definitions import TABLES
+from stratiform.sandbox.core.dispatch import Dispatcher, Incoming
+from stratiform.sandbox.core.service import all_services
+from stratiform.sandbox.server.journal import Journal
+from stratiform.sandbox.server.page import render
+from tools.sandbox_methods import method_of
+
+ROUNDS = 25
+PLACES = {"project": "demo", "region": "us-central1", "location": "us-central1", "zone": "us-central1-a"}
+TEXTS = ["", "thing", "default", "/", "a/b", "-1", "é ²", "10.0.0.0/8", "10.9.9.9", "x" * 300, "projects/p/zones/z"]
+VALUES = {
+    "boolean": [True, False],
+    "duration": ["0s", "-5s", "600s"],
+    "time": ["2020-01-01T00:00:00Z"],
+    "any": [1, "a"],
+}
+PARAMETERS = ["updateMask", "filter", "pageSize", "maxResults", "name", "uploadType", "networkInterface", "prefix"]
+DISK = {"boot": True, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}
+MACHINE = {"disks": [DISK], "networkInterfaces": [{"network": "global/networks/default"}]}
+# A sound body for each collection, so that nonsense also reaches the code behind the first checks.
+SOUND = {
+    "managedZones": {"name": "thing", "dnsName": "thing."},
+    "rrsets": {"name": "thing.", "type": "A", "rrdatas": ["10.0.0.1"]},
+    "networks": {"name": "thing", "autoCreateSubnetworks": False},
+    "subnetworks": {"name": "thing", "network": "global/networks/thing", "ipCidrRange": "10.9.0.0/24"},
+    "firewalls": {"name": "thing", "allowed": [{"IPProtocol": "tcp"}]},
+    "routers": {"name": "thing", "network": "global/networks/default"},
+    "instances": {"name": "thing", "machineType": "zones/us-central1-a/machineTypes/n1-standard-2", **MACHINE},
+    "instanceTemplates": {"name": "thing", "properties": {"machineType": "n1-standard-2", **MACHINE}},
+    "clusters": {"clusterName": "thing", "projectId": "demo", "config": {}},
+    "environments": {"name": "projects/demo/locations/us-central1/environments/thing"},
+    "b": {"name": "thing"},
+}
+
+
+def nonsense(chance, messages, shape, depth=0):
+    if isinstance(shape, list):
+        return [nonsense(chance, messages, shape[0], depth) for _ in range(chance.randint(0, 2))]
+    if isinstance(shape, dict) and "enum" in shape:
+        return chance.choice(shape["enum"])
+    if isinstance(shape, dict):
+        return {chance.choice(TEXTS): nonsense(chance, messages, shape["map"], depth)}
+    if shape in messages:
+        fields = chance.sample(sorted(messages[shape]), min(len(messages[shape]), chance.randint(0, 2 * (depth < 5))))
+        return {field: nonsense(chance, messages, messages[shape][field], depth + 1) for field in fields}
+    return chance.choice(TEXTS if shape == "string" else VALUES.get(shape, [0, 1, -1, 3, 2**31 - 1]))
+
+
+class Undo(Exception):
+    pass
+
+
+@pytest.mark.parametrize("service", all_services(), ids=lambda service: service.name)
+def test_no_route_crashes(service, caplog):
+    messages = json.loads((TABLES / f"{service.discovery}.json").read_text())["messages"]
+    places = {**PLACES, "zone": "thing", "name": "thing.", "type": "A"} if service.name == "dns" else PLACES
+    with closing(Store(None)) as store:
+        world = World(store, 0, [furnish for one in all_services() for furnish in one.furnishers])
+        dispatcher = Dispatcher(world, all_services())
+
+        def call(route, body, query):
+            path = service.base + re.sub(r"\{\+?(\w+)\}", lambda match: places.get(match[1], "thing"), route.template)
+            query = {"project": ["demo"], **query}
+            reply = dispatcher.answer(Incoming(route.method, path, query, {}, json.dumps(body).encode(), "http://here"))
+            world.settle()
+            return reply.status
+
+        def sound(route):
+            return SOUND.get(route.template.rpartition("/")[2], {}) if route.method == "POST" else {}
+
+        for route in sorted(filter(sound, service.routes), key=lambda route: list(SOUND.values()).index(sound(route))):
+            call(route, sound(route), {})
+        crashes = {}
+        for route in service.routes:
+            chance = random.Random(route.method + route.template)
+            message = method_of(service, route).request
+            for _ in range(ROUNDS if message else 3):
+                body = json.loads(json.dumps(sound(route)).replace('thing"', 'other"', 1))
+                body |= nonsense(chance, messages, message) if message else {}
+                query = {chance.choice(PARAMETERS): [chance.choice([*TEXTS, *body])], "updateMask": [",".join(body)]}
+                caplog.clear()
+                with pytest.raises(Undo), store.transaction():
+                    if call(route, body, query) == 200 and message:
+                        render(dispatcher, Journal())
+                    raise Undo
+                for record in caplog.records:
+                    crashes[caplog.text.strip().rsplit("  File ", 1)[-1]] = (record.getMessage(), body, query)
+    assert not crashes, "\n\n".join(f"{where}\n{request}" for where, request in crashes.items())
