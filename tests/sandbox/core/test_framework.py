@@ -1,10 +1,11 @@
 """What every service inherits, shown on a small service of the test's own."""
 
-from contextlib import contextmanager
+import http.client
+from contextlib import closing, contextmanager
 
 import pytest
 
-from stratiform.sandbox.core import ApiError, Collection, ErrorShape, Service, step
+from stratiform.sandbox.core import ApiError, Collection, ErrorShape, Reply, Service, step
 from stratiform.sandbox.server.listener import serving
 from tests.support.sandbox import Sandbox
 
@@ -38,6 +39,12 @@ def write(world, name, then_raise=None):
 def run_step(request):
     work = write(request["name"], request.query.get("raise"))
     return request.operate("op", "write", "", then=work) if request.flag("later") else request.world.run(work)
+
+
+@SERVICE.post("projects/{project}/global/operations/{name}/wait")
+def wait(request):
+    turn = request.store.next(request["name"])
+    return Reply(b"%d" % turn, patience=0 if turn == request.integer("until") else 3600)
 
 
 @contextmanager
@@ -99,6 +106,17 @@ def test_a_handler_or_step_that_raises_stores_nothing(sandbox):
     assert names(sandbox, "networks") == []
     sandbox.api("POST", path, later=True)
     assert names(sandbox, "networks") == ["a"]
+
+
+def test_a_patient_reply_is_asked_for_again_and_does_not_hold_up_a_stop():
+    with toy() as sandbox:
+        assert sandbox.api("POST", f"{BASE}/operations/a/wait", until=3) == 3
+        assert len(sandbox.requests()) == 1
+        waiting = http.client.HTTPConnection(sandbox.url.removeprefix("http://"))
+        waiting.request("POST", f"{BASE}/operations/b/wait")
+        assert names(sandbox) == []
+    with closing(waiting), pytest.raises(ConnectionError):
+        waiting.getresponse()
 
 
 def test_a_repeated_request_id_returns_the_first_operation(sandbox):

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from urllib.parse import parse_qs
@@ -19,6 +20,7 @@ MAX_BODY_BYTES = 16 * 2**20
 MAX_URL_BYTES = 60_000
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _NO_ANSWER = 0
+_RETRY_SECONDS = 0.02
 
 Observer = Callable[[Incoming, Reply], None]
 
@@ -43,7 +45,7 @@ class Application:
             origin = f"http://{request.headers['host']}"
             incoming = Incoming(request.method, path, query, request.headers, await _read(request), origin)
             is_control = path in ("/", "/favicon.ico") or path.startswith("/_sandbox/")
-            reply = self._control(incoming) if is_control else await self._call(incoming)
+            reply = self._control(incoming) if is_control else await self._call(incoming, receive)
         except ApiError as error:
             reply = self.dispatcher.refuse(path, error)
         except ClientDisconnect:
@@ -56,11 +58,14 @@ class Application:
         headers = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox", **reply.headers}
         await Response(reply.content, reply.status, headers, reply.media_type)(scope, receive, send)
 
-    async def _call(self, incoming: Incoming) -> Reply:
+    async def _call(self, incoming: Incoming, receive: Receive) -> Reply:
         if self._latency:
-            await asyncio.sleep(self._latency)
+            await _pause(self._latency, receive)
         fault = self.faults.take(incoming.method, incoming.path)
         reply = self._misbehave(fault, incoming) if fault else self._work(incoming)
+        deadline = time.monotonic() + reply.patience
+        while reply.patience and time.monotonic() < deadline and await _pause(_RETRY_SECONDS, receive):
+            reply = self._work(incoming)
         self.journal.record(incoming, reply.status)
         return reply
 
@@ -119,6 +124,15 @@ def _admit(request: Request, path: str) -> None:
         raise not_found("The Stratiform sandbox has no metadata server.")
     if len(path) + len(request.scope["query_string"]) > MAX_URL_BYTES:
         raise invalid(f"The URL is longer than the sandbox's limit of {MAX_URL_BYTES} bytes.")
+
+
+async def _pause(seconds: float, receive: Receive) -> bool:
+    """Wait, unless the connection ends first, as it does at shutdown. True if it is still open."""
+    try:
+        await asyncio.wait_for(receive(), seconds)
+    except TimeoutError:
+        return True
+    return False
 
 
 async def _read(request: Request) -> bytes:
