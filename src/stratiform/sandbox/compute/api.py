@@ -1,0 +1,82 @@
+"""Compute for the services that run VMs of their own. Each call acts at once, and takes names, paths or URLs."""
+
+from stratiform.sandbox.compute.catalogue.accelerators import accelerator_type
+from stratiform.sandbox.compute.catalogue.machines import machine_type, zones_offering
+from stratiform.sandbox.compute.catalogue.places import REGIONS, region_of, zones_of
+from stratiform.sandbox.compute.instances import INSTANCES, arrival
+from stratiform.sandbox.compute.links import expand, url
+from stratiform.sandbox.compute.networks import NETWORKS
+from stratiform.sandbox.compute.subnetworks import choose_subnetwork
+from stratiform.sandbox.compute.templates import in_zone
+from stratiform.sandbox.core import Json, World, project_number
+from stratiform.sandbox.iam.identities import default_service_account
+
+__all__ = [
+    "REGIONS",
+    "accelerator_type",
+    "create_instance",
+    "default_service_account",
+    "delete_instance",
+    "find_network",
+    "find_subnetwork",
+    "get_instance",
+    "instances_labelled",
+    "machine_type",
+    "project_number",
+    "region_of",
+    "set_instance_labels",
+    "start_instance",
+    "stop_instance",
+    "url",
+    "zones_of",
+    "zones_offering",
+]
+
+
+def _name(project: str, zone: str, name: str) -> str:
+    return f"projects/{project}/zones/{zone}/instances/{name}"
+
+
+def find_network(world: World, project: str, reference: str) -> Json:
+    return NETWORKS.find(world, expand(reference, f"projects/{project}/global", "networks"))
+
+
+def find_subnetwork(world: World, project: str, region: str, *, network: str = "", subnetwork: str = "") -> Json:
+    """With neither a network nor a subnetwork, that of the default network."""
+    scope = f"projects/{project}/regions/{region}"
+    choice = {"network": find_network(world, project, network)["selfLink"]} if network else {}
+    if subnetwork:
+        choice["subnetwork"] = expand(subnetwork, scope, "subnetworks")
+    return choose_subnetwork(world, scope, choice, "networkInterfaces[0]")
+
+
+def create_instance(world: World, project: str, zone: str, body: Json) -> Json:
+    """Takes the body of an insert. Stores nothing if it raises."""
+    name = _name(project, zone, body["name"])
+    with world.store.transaction():
+        return INSTANCES.add(world, name, in_zone(body, name) | arrival("RUNNING"))
+
+
+def get_instance(world: World, project: str, zone: str, name: str) -> Json | None:
+    return world.store.get(INSTANCES.kind, _name(project, zone, name))
+
+
+def instances_labelled(world: World, project: str, zone: str, key: str, value: str) -> list[Json]:
+    rows = world.store.rows(INSTANCES.kind, prefix=_name(project, zone, ""), tag=f"labels.{key}={value}")
+    return [row.body for row in rows]
+
+
+def stop_instance(world: World, project: str, zone: str, name: str) -> None:
+    INSTANCES.change(world, _name(project, zone, name), **arrival("TERMINATED"))
+
+
+def start_instance(world: World, project: str, zone: str, name: str) -> None:
+    INSTANCES.change(world, _name(project, zone, name), **arrival("RUNNING"))
+
+
+def set_instance_labels(world: World, project: str, zone: str, name: str, labels: dict[str, str]) -> None:
+    INSTANCES.change(world, _name(project, zone, name), labels=labels)
+
+
+def delete_instance(world: World, project: str, zone: str, name: str) -> None:
+    world.run(INSTANCES.removal(_name(project, zone, name)))

@@ -1,0 +1,152 @@
+"""Networks and their routes."""
+
+from collections.abc import Iterable
+from ipaddress import IPv6Network
+
+from stratiform.sandbox.compute.catalogue.places import REGIONS
+from stratiform.sandbox.compute.links import expand, global_scope, last, path_of, project_of, resolve, url
+from stratiform.sandbox.compute.ranges import parse_range, spell
+from stratiform.sandbox.compute.refusals import bad_field, required
+from stratiform.sandbox.compute.resources import Resources
+from stratiform.sandbox.compute.service import GLOBAL
+from stratiform.sandbox.core import Deferred, Json, Request, Row, World, invalid, step
+
+SUBNETWORK = "compute.subnetwork"
+_GENERATED_ROUTE = "default-route-"
+_UNIQUE_LOCAL = IPv6Network("fd20::/20")
+
+
+def part_of(owner: str) -> str:
+    """The tag of what is deleted along with its owner."""
+    return f"part-of:{path_of(owner)}"
+
+
+def subnetworks_of(world: World, network: str) -> list[Row]:
+    return list(world.store.rows(SUBNETWORK, tag=part_of(network)))
+
+
+def is_automatic(network: Json, subnetwork: Json) -> bool:
+    return bool(network["autoCreateSubnetworks"] and subnetwork["name"] == network["name"])
+
+
+def automatic_subnetwork(network: str, region: str) -> str:
+    return f"projects/{project_of(network)}/regions/{region}/subnetworks/{last(network)}"
+
+
+class Networks(Resources):
+    fixed = ("description", "networkProfile", "autoCreateSubnetworks")
+
+    def fill(self, world: World, name: str, body: Json, old: Json | None) -> None:
+        if "IPv4Range" in body:
+            raise bad_field("IPv4Range", body["IPv4Range"], "Legacy networks can no longer be created.")
+        if not 1300 <= body.get("mtu", 1460) <= 8896:
+            raise bad_field("mtu", body["mtu"], "Must be from 1300 to 8896.")
+        body.pop("subnetworks", None)
+        body["selfLinkWithId"] = url(f"{global_scope(name)}/networks/{body['id']}")
+        body["routingConfig"] = {
+            "routingMode": "REGIONAL",
+            "bgpBestPathSelectionMode": "LEGACY",
+            **body.get("routingConfig", {}),
+        }
+        body.setdefault("autoCreateSubnetworks", True)
+        body.setdefault("networkFirewallPolicyEnforcementOrder", "AFTER_CLASSIC_FIREWALL")
+        if "networkProfile" in body:
+            body["networkProfile"] = url(expand(body["networkProfile"], global_scope(name), "networkProfiles"))
+        _fill_ipv6(body, old or {})
+
+    def save(self, world: World, name: str, body: Json) -> Json:
+        is_new = world.store.get(self.kind, name) is None
+        super().save(world, name, body)
+        if is_new:
+            gateway = f"{global_scope(name)}/gateways/default-internet-gateway"
+            internet = {"destRange": "0.0.0.0/0", "nextHopGateway": gateway}
+            add_route(world, name, body["id"], {"description": "Default route to the Internet.", **internet})
+        if is_new and body["autoCreateSubnetworks"]:
+            for region in REGIONS:
+                world.run(Deferred("compute.add_automatic_subnetwork", (name, region), {}))
+        return body
+
+    def view(self, world: World, row: Row) -> Json:
+        subnetworks = [url(subnetwork.name) for subnetwork in subnetworks_of(world, row.name)]
+        return {**row.body, "subnetworks": subnetworks} if subnetworks else row.body
+
+    def operation_type(self, request: Request, verb: str) -> str:
+        if verb == "patch":
+            return "compute.networks.patch" if "routingConfig" in request.body else "updateNetwork"
+        return super().operation_type(request, verb)
+
+    def check_delete(self, request: Request, name: str, body: Json) -> None:
+        super().check_delete(request, name, body)
+        for subnetwork in subnetworks_of(request.world, name):
+            if not is_automatic(body, subnetwork.body):
+                raise self.in_use(name, subnetwork.name)
+
+    def removal(self, name: str) -> Deferred:
+        return remove_with_parts(self.kind, name)
+
+
+def _fill_ipv6(body: Json, old: Json) -> None:
+    chosen = body.get("internalIpv6Range")
+    if not body.get("enableUlaInternalIpv6"):
+        if old.get("enableUlaInternalIpv6"):
+            raise bad_field("enableUlaInternalIpv6", "false", "It cannot be turned off.")
+        if chosen:
+            raise bad_field("internalIpv6Range", chosen, "It needs enableUlaInternalIpv6.")
+        body.pop("enableUlaInternalIpv6", None)
+        return
+    if chosen is None:
+        chosen = f"{_UNIQUE_LOCAL[int(body['id']) % 2**28 << 80]}/48"
+    block = parse_range(chosen, "internalIpv6Range", version=6)
+    if block.prefixlen != 48 or not block.overlaps(_UNIQUE_LOCAL):
+        raise bad_field("internalIpv6Range", chosen, f"Must be a /48 within {_UNIQUE_LOCAL}.")
+    body["internalIpv6Range"] = spell(block)
+    if old.get("internalIpv6Range", spell(block)) != spell(block):
+        raise bad_field("internalIpv6Range", chosen, "It cannot be changed.")
+
+
+class Routes(Resources):
+    def fill(self, world: World, name: str, body: Json, old: Json | None) -> None:
+        body["network"] = network_link(world, name, body)
+        parse_range(body.get("destRange", ""), "destRange", version=None)
+        if sum(field.startswith("nextHop") for field in body) != 1:
+            raise invalid("A route needs exactly one next hop.")
+        if "nextHopGateway" in body:
+            body["nextHopGateway"] = url(expand(body["nextHopGateway"], global_scope(name), "gateways"))
+        body.setdefault("priority", 1000)
+
+    def tags(self, name: str, body: Json) -> Iterable[str]:
+        is_generated = body["name"].startswith(_GENERATED_ROUTE)
+        return [f"id:{body['id']}", part_of(body["network"]) if is_generated else f"uses:{path_of(body['network'])}"]
+
+    def check_delete(self, request: Request, name: str, body: Json) -> None:
+        if "nextHopNetwork" in body:
+            raise invalid("The local route of a subnetwork cannot be deleted.")
+
+
+NETWORKS = Networks("network", GLOBAL).serve("create", "get", "list", "patch", "delete")
+ROUTES = Routes("route", GLOBAL).serve("create", "get", "list", "delete")
+
+
+def network_link(world: World, name: str, body: Json, default: str | None = None) -> str:
+    """The URL of the existing network that an object's `network` names."""
+    reference = body.get("network", default)
+    if reference is None:
+        raise required("network")
+    return str(NETWORKS.find(world, resolve(reference, global_scope(name), "networks", "network"))["selfLink"])
+
+
+def route_name(network: str, owner_id: str) -> str:
+    return f"{global_scope(network)}/routes/{_GENERATED_ROUTE}{int(owner_id):016x}"
+
+
+def add_route(world: World, network: str, owner_id: str, fields: Json) -> None:
+    name = route_name(network, owner_id)
+    world.store.delete(ROUTES.kind, name)
+    ROUTES.add(world, name, {"network": network, **fields})
+
+
+@step("compute.remove_with_parts")
+def remove_with_parts(world: World, kind: str, name: str) -> None:
+    for part in world.store.tagged(part_of(name)):
+        world.store.delete(part.kind, part.name)
+    world.store.delete(kind, name)
