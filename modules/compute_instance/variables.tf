@@ -58,9 +58,9 @@ variable "resource_manager_tags" {
 }
 
 variable "resource_policies" {
-  description = "At most one placement policy or schedule for each VM."
+  description = "At most one placement policy or schedule for each VM. Null keeps the template's, and [] removes it."
   type        = list(string)
-  default     = []
+  default     = null
 }
 
 variable "deletion_protection" {

@@ -155,6 +155,7 @@ variable "on_host_maintenance" {
   default     = "MIGRATE"
 }
 
+# tflint-ignore: terraform_unused_declarations
 variable "maintenance_interval" {
   description = "Not supported: only Compute's beta API has it."
   type        = string

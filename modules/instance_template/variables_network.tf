@@ -52,6 +52,7 @@ variable "stack_type" {
   default     = null
 }
 
+# tflint-ignore: terraform_unused_declarations
 variable "vlan" {
   description = "Not supported: the first interface cannot be a dynamic one."
   type        = number

@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Mapping
 
+from stratiform.engine import Plan
 from stratiform.schema import SERVER, Codec, Scope, blocks, integer, text
 from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, between
 from stratiform.schema.codecs import IP_ADDRESS, RANGE_OR_SIZE, expand_link, link, same_link
@@ -21,6 +22,17 @@ def subnetwork_path(interface: State, place: Mapping[str, str]) -> str:
 
 def _encode_subnetwork(_: str, scope: Scope) -> str:
     return subnetwork_path(scope.siblings, scope.place)
+
+
+def keep_idle_subnetwork_project(plan: Plan) -> None:
+    """For `adjust`: `subnetwork_project` only completes a subnet's name, so without one it is no change."""
+    sides = [side["network_interface"] for side in (plan.config, plan.planned, plan.prior) if side]
+    if plan.prior is None or UNKNOWN in sides:
+        return
+    for wanted, planned, stored in zip(*sides, strict=False):
+        subnetwork = wanted["subnetwork"]
+        if not subnetwork or (subnetwork is not UNKNOWN and segment_after(subnetwork, "projects")):
+            planned["subnetwork_project"] = stored["subnetwork_project"]
 
 
 def _is_alias_range(value: str) -> bool:

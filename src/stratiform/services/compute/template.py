@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from stratiform.cloud import ApiError, OperationFailed
@@ -27,7 +28,7 @@ from stratiform.schema.spelling import segment_after
 from stratiform.services.compute import machine, metadata
 from stratiform.services.compute.common import SELF_LINK
 from stratiform.services.compute.interface_rules import interface_rules
-from stratiform.services.compute.interfaces import NETWORK_INTERFACE
+from stratiform.services.compute.interfaces import NETWORK_INTERFACE, keep_idle_subnetwork_project
 from stratiform.services.compute.preflight import check_subnet
 from stratiform.services.compute.template_disks import DISK, complete_disks, first_disk_boots, in_stored_order
 from stratiform.values import UNKNOWN, Json, Problem, State, dig, known, put
@@ -59,6 +60,12 @@ def _move_restart_into_scheduling(stored: State) -> State:
         return stored
     scheduling = (stored.get("scheduling") or [{}])[0]
     return stored | {"scheduling": [scheduling | {"automatic_restart": restart in (True, "true")}]}
+
+
+def _preemptible_turns_restart_off(config: State) -> Iterator[Problem]:
+    if dig(config, "scheduling.preemptible") is True and dig(config, "scheduling.automatic_restart") is None:
+        detail = "A preemptible VM cannot restart by itself, which is the default. Set `automatic_restart` to false."
+        yield Problem("Conflicting arguments", detail, ("scheduling", 0, "preemptible"))
 
 
 # fmt: off
@@ -93,7 +100,7 @@ TEMPLATE = Resource("google_compute_instance_template", "A description of a VM, 
     imports=("{project}/{name}", "{name}"),
     timeouts={"create": 4, "delete": 4},
     listed_as="items",
-    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, interface_rules, metadata.one_startup_script),
+    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, interface_rules, _preemptible_turns_restart_off, metadata.one_startup_script),
     version=1,
     upgrades={0: _move_restart_into_scheduling},
 )
@@ -105,6 +112,7 @@ class InstanceTemplate(Handler):
 
     def adjust(self, plan: Plan) -> None:
         metadata.keep_moved_script(plan)
+        keep_idle_subnetwork_project(plan)
 
     def review(self, plan: Plan) -> None:
         metadata.warn_of_container_declaration(plan)

@@ -1,0 +1,116 @@
+import pytest
+
+from stratiform.values import UNKNOWN
+from tests.support.driver import problems, text_of
+
+TYPE = "google_compute_subnetwork"
+PATH = "/compute/v1/projects/demo/regions/us-central1/subnetworks/data"
+DATA = {"name": "data", "network": "main", "ip_cidr_range": "10.0.1.0/24"}
+PODS = {"range_name": "pods", "ip_cidr_range": "10.4.0.0/16"}
+SERVICES = {"range_name": "services", "ip_cidr_range": "10.5.0.0/20"}
+BOTH = DATA | {"secondary_ip_range": [PODS, SERVICES]}
+
+
+@pytest.fixture
+def create(driver):
+    driver.create("google_compute_network", {"name": "main", "auto_create_subnetworks": False})
+    return lambda config: driver.create(TYPE, config)
+
+
+def sent_ranges(sandbox):
+    return [[item["ipCidrRange"] for item in write["body"]["secondaryIpRanges"]] for write in sandbox.writes()]
+
+
+def test_the_range_grows_in_place_and_otherwise_replaces(create, sandbox):
+    subnet = create(DATA)
+    for cidr in ("10.0.1.0/25", "10.0.2.0/23", "fd00::/8"):
+        assert subnet.action(DATA | {"ip_cidr_range": cidr}) == "replace"
+    subnet.converge(DATA | {"ip_cidr_range": "10.0.0.0/20"})
+    assert sandbox.writes()[-1]["path"] == f"{PATH}/expandIpCidrRange"
+
+
+def test_secondary_ranges_have_no_order_and_stay_when_omitted(create, sandbox):
+    subnet = create(BOTH)
+    assert subnet.action(DATA | {"secondary_ip_range": [SERVICES, PODS]}) == "none"
+    assert subnet.action(DATA) == "none"
+    subnet.converge(DATA | {"send_secondary_ip_range_if_empty": True})
+    assert not sandbox.api("GET", PATH).get("secondaryIpRanges")
+
+
+def test_an_edited_secondary_range_is_removed_before_it_is_added(create, sandbox):
+    subnet = create(BOTH)
+    sandbox.clear_requests()
+    subnet.converge(DATA | {"secondary_ip_range": [PODS, SERVICES | {"ip_cidr_range": "10.6.0.0/20"}]})
+    assert sent_ranges(sandbox) == [["10.4.0.0/16"], ["10.4.0.0/16", "10.6.0.0/20"]]
+
+
+def test_a_failure_between_the_two_leaves_state_true(create, sandbox):
+    subnet, edited = create(BOTH), DATA | {"secondary_ip_range": [PODS, SERVICES | {"range_name": "renamed"}]}
+    sandbox.fault(action="error", method="PATCH", path="/subnetworks/", status=400, skip=1, times=1)
+    assert subnet.apply(edited).errors
+    assert [item["range_name"] for item in subnet.state["secondary_ip_range"]] == ["pods"]
+    subnet.converge(edited)
+
+
+def test_flow_logs_go_on_change_and_go_off(create, sandbox):
+    subnet = create(DATA)
+    subnet.converge(DATA | {"log_config": {"metadata": "CUSTOM_METADATA", "metadata_fields": ["src_vpc"]}})
+    subnet.converge(DATA | {"log_config": {"flow_sampling": 0}})
+    live = sandbox.api("GET", PATH)["logConfig"]
+    assert (live["enable"], live["flowSampling"], live.get("metadataFields") or []) == (True, 0, [])
+    subnet.converge(DATA)
+    assert sandbox.api("GET", PATH)["logConfig"]["enable"] is False
+
+
+def test_logs_turned_off_by_someone_else_are_turned_on_again(create, driver):
+    logged = DATA | {"log_config": {}}
+    subnet = create(logged)
+    driver.resource(TYPE).import_("data").converge(DATA)
+    assert subnet.action(logged) == "update"
+
+
+def test_each_patch_of_one_apply_has_a_fresh_fingerprint(create, sandbox):
+    subnet = create(DATA)
+    sandbox.clear_requests()
+    more = {"log_config": {}, "stack_type": "IPV4_IPV6", "ipv6_access_type": "EXTERNAL"}
+    subnet.apply(BOTH | more | {"private_ip_google_access": True})
+    assert not subnet.errors
+    assert len({write["body"]["fingerprint"] for write in sandbox.writes() if write["method"] == "PATCH"}) == 3
+    assert subnet.state["external_ipv6_prefix"] == sandbox.api("GET", PATH)["externalIpv6Prefix"]
+
+
+def test_every_spelling_of_its_network_is_the_same_but_not_another_projects(create):
+    subnet = create(DATA)
+    url = "https://www.googleapis.com/compute/beta/projects/demo/global/networks/main"
+    assert subnet.action(DATA | {"network": url, "region": "US-CENTRAL1"}) == "none"
+    assert subnet.action(DATA | {"network": "projects/host/global/networks/main"}) == "replace"
+
+
+def test_import(create, driver):
+    create(BOTH)
+    for target in ("data", "us-central1/data", "demo/us-central1/data", PATH, {"name": "data"}):
+        assert driver.resource(TYPE).import_(target).action(BOTH) == "none"
+
+
+def test_deleted_behind_our_back(create, driver):
+    subnet = create(DATA)
+    driver.resource(TYPE).import_("data").destroy()
+    assert subnet.action(DATA) == "create"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"ip_cidr_range": "10.0.0.1/24"}, "starts at its first address"),
+        ({"secondary_ip_range": [PODS | {"ip_cidr_range": "10.0.0.0/16"}]}, "10.0.0.0/16 overlaps 10.0.1.0/24"),
+        ({"secondary_ip_range": [PODS, SERVICES | {"range_name": "pods"}]}, "Two ranges have one name"),
+        ({"log_config": {"flow_sampling": 2}}, "from 0 to 1"),
+    ],
+)
+def test_refusals(change, message):
+    assert message in text_of(problems(TYPE, DATA | change))
+
+
+def test_unknown_ranges_pass():
+    unknown = {"range_name": UNKNOWN, "ip_cidr_range": UNKNOWN}
+    assert not problems(TYPE, DATA | {"ip_cidr_range": UNKNOWN, "secondary_ip_range": [unknown, unknown]})

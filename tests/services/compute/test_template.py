@@ -1,0 +1,188 @@
+import re
+
+import pytest
+
+from stratiform.catalog import RESOURCES
+from stratiform.engine.upgrade import upgrade
+from stratiform.services.compute import template as template_module
+from stratiform.services.compute.template_disks import in_stored_order
+from stratiform.values import UNKNOWN
+from tests.support.driver import problems, text_of
+
+TYPE = "google_compute_instance_template"
+PATH = "/compute/v1/projects/demo/global/instanceTemplates/web"
+BOOT = {"source_image": "debian-cloud/debian-12"}
+SCRATCH = {"type": "SCRATCH", "disk_type": "local-ssd", "disk_size_gb": 375}
+UNNAMED = {"machine_type": "n1-standard-4", "disk": [BOOT], "network_interface": [{"network": "default"}]}
+WEB = UNNAMED | {"name": "web"}
+DEBIAN = "projects/debian-cloud/global/images/family/debian-12"
+T4 = {"type": "nvidia-tesla-t4", "count": 1}
+
+
+def properties(sandbox):
+    return sandbox.api("GET", PATH)["properties"]
+
+
+@pytest.mark.parametrize(
+    ("prefix", "pattern"),
+    [(None, r"terraform-\d{18}[0-9a-f]{8}"), ("a" * 37, r"a{37}\d{18}[0-9a-f]{8}"), ("a" * 54, r"a{54}\d{9}")],
+)
+def test_made_up_names(driver, prefix, pattern):
+    assert re.fullmatch(pattern, driver.create(TYPE, UNNAMED | {"name_prefix": prefix}).state["name"])
+
+
+def test_a_short_suffix_that_is_taken_is_drawn_again(driver, monkeypatch):
+    draws = iter([7, 7, 8])
+    monkeypatch.setattr(template_module.secrets, "randbelow", lambda _: next(draws))
+    names = [driver.create(TYPE, UNNAMED | {"name_prefix": "a" * 40}).state["name"] for _ in range(2)]
+    assert [name[-3:] for name in names] == ["007", "008"]
+
+
+def test_every_spelling_of_an_image_is_the_same_but_not_another_projects(driver, sandbox):
+    template = driver.create(TYPE, WEB | {"disk": [{"source_image": "debian-12"}]})
+    assert properties(sandbox)["disks"][0]["initializeParams"]["sourceImage"].endswith(DEBIAN)
+    actions = {
+        image: template.action(WEB | {"disk": [{"source_image": image}]})
+        for image in ("family/debian-12", "debian-cloud/debian-12", DEBIAN, "debian-11", "mirror/debian-12")
+    }
+    assert list(actions.values()) == ["none", "none", "none", "replace", "replace"]
+
+
+def test_an_image_that_does_not_exist_is_named(driver, sandbox):
+    template = driver.resource(TYPE).apply(WEB | {"disk": [{"source_image": "debain-12"}]})
+    assert 'No image or family matches "debain-12"' in template.errors
+    assert template.state is None
+    assert not sandbox.writes()
+
+
+def test_the_startup_script_is_one_key_of_the_metadata(driver, sandbox):
+    template = driver.create(TYPE, WEB | {"metadata": {"a": "b"}, "metadata_startup_script": "echo"})
+    assert {item["key"] for item in properties(sandbox)["metadata"]["items"]} == {"a", "startup-script"}
+    assert template.state["metadata"] == {"a": "b"}
+    assert template.action(WEB | {"metadata": {"a": "b", "startup-script": "echo"}}) == "none"
+    assert template.action(WEB | {"metadata": {"a": "b"}, "metadata_startup_script": "exit"}) == "replace"
+    assert template.action(WEB | {"metadata": {"a": "b"}}) == "replace"
+
+
+def test_a_gpu_block_with_no_cards_has_no_effect(driver, sandbox):
+    idle = T4 | {"count": 0}
+    template = driver.create(TYPE, WEB | {"guest_accelerator": [idle]})
+    assert not properties(sandbox).get("guestAccelerators")
+    assert template.state["guest_accelerator"] == [idle]
+    assert template.action(WEB) == "none"
+    assert template.action(WEB | {"guest_accelerator": [T4]}) == "replace"
+
+
+def test_a_preemptible_template_terminates(driver, sandbox):
+    driver.create(TYPE, WEB | {"scheduling": {"preemptible": True, "automatic_restart": False}})
+    assert properties(sandbox)["scheduling"]["onHostMaintenance"] == "TERMINATE"
+
+
+def test_a_subnet_by_name_is_in_the_templates_region_and_its_own_project(driver, sandbox):
+    interface = {"subnetwork": "default", "subnetwork_project": "host"}
+    driver.create(TYPE, WEB | {"region": "us-east1", "network_interface": [interface]})
+    link = properties(sandbox)["networkInterfaces"][0]["subnetwork"]
+    assert link.endswith("projects/host/regions/us-east1/subnetworks/default")
+
+
+@pytest.mark.parametrize(
+    "interface", [{"network": "default"}, {"subnetwork": "projects/demo/regions/us-central1/subnetworks/default"}]
+)
+def test_a_subnetwork_project_with_no_name_to_complete_is_no_change(driver, interface):
+    template = driver.create(TYPE, WEB | {"network_interface": [interface | {"subnetwork_project": "host"}]})
+    assert template.action(WEB | {"network_interface": [interface | {"subnetwork_project": "other"}]}) == "none"
+
+
+def test_an_edit_that_upstream_swallows_replaces_with_a_warning(driver):
+    def affinity(key):
+        return WEB | {"scheduling": {"node_affinities": [{"key": key, "operator": "IN", "values": ["a"]}]}}
+
+    template = driver.create(TYPE, affinity("pool"))
+    assert template.action(affinity("rack")) == "replace"
+    assert (
+        template.action(affinity("pool") | {"advanced_machine_features": {"turbo_mode": "ALL_CORE_MAX"}}) == "replace"
+    )
+    assert "hashicorp/google accepts edits" in template.warnings
+
+
+def test_import_never_replaces_or_writes(driver, sandbox):
+    config = UNNAMED | {
+        "name_prefix": "web-",
+        "region": "us-central1",
+        "labels": {"team": "data"},
+        "metadata_startup_script": "echo",
+        "disk": [BOOT | {"source_image_encryption_key": {"raw_key": "c2VjcmV0"}}, SCRATCH],
+        "service_account": {"scopes": ["storage-ro"]},
+        "guest_accelerator": [T4 | {"count": 0}],
+    }
+    created = driver.create(TYPE, config).state
+    sandbox.clear_requests()
+    for target in (created["name"], f"demo/{created['name']}", created["self_link_unique"]):
+        imported = driver.resource(TYPE).import_(target)
+        assert imported.action(config | {"name_prefix": "other-"}) == "replace"
+        imported.converge(config)
+    assert not sandbox.writes()
+
+
+def test_a_namesake_made_behind_our_back_is_not_ours(driver):
+    template = driver.create(TYPE, WEB)
+    driver.resource(TYPE).import_("web").destroy()
+    driver.create(TYPE, WEB)
+    assert "The name is taken" in template.apply(WEB).errors
+    assert template.state is None
+
+
+def test_a_template_in_use_names_its_user_and_the_way_to_replace_it(driver, sandbox):
+    template = driver.create(TYPE, WEB)
+    group = "projects/demo/zones/us-central1-a/instanceGroupManagers/fleet"
+    message = f"The instance_template resource '{template.state['id']}' is already being used by '{group}'"
+    sandbox.fault(action="error", method="DELETE", status=400, reason="resourceInUseByAnotherResource", message=message)
+    template.apply(WEB | {"machine_type": "e2-small"})
+    assert f"web is used by {group}" in template.errors
+    assert "name_prefix" in template.errors
+    assert "create_before_destroy" in template.errors
+    assert template.state["machine_type"] == "n1-standard-4"
+
+
+def test_disks_that_google_reorders_are_put_back():
+    blank = {"device_name": UNKNOWN, "source": None, "disk_name": None, "type": UNKNOWN}
+    stored = [blank, blank | {"type": "SCRATCH"}, blank, blank | {"device_name": "logs"}, blank | {"source": "old"}]
+    disks = [{"boot": True}, {"type": "SCRATCH"}, {"type": "PERSISTENT"}, {"deviceName": "logs"}, {"source": "old"}]
+    assert in_stored_order(disks[::-1], stored) == disks
+
+
+def test_version_0_state_moves_automatic_restart_into_scheduling():
+    old = {"name": "web", "automatic_restart": False, "on_host_maintenance": "MIGRATE", "scheduling": []}
+    state = upgrade(RESOURCES[TYPE].resource, 0, old)
+    assert state["scheduling"][0]["automatic_restart"] is False
+    assert not state.keys() & {"automatic_restart", "on_host_maintenance"}
+
+
+def test_the_container_declaration_is_warned_of(driver):
+    template = driver.resource(TYPE)
+    template.plan(WEB | {"metadata": {"gce-container-declaration": "spec: {}"}})
+    assert "Deprecated metadata key" in template.warnings
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"name_prefix": "other-"}, "Set `name` or `name_prefix`"),
+        ({"name": None, "name_prefix": "a" * 55}, "up to 54"),
+        ({"disk": [BOOT, {"boot": True}]}, "The first `disk` block is the boot disk"),
+        ({"disk": [BOOT | {"source": "old"}]}, "`source_image` describes a new one"),
+        ({"disk": [BOOT, {"disk_type": "local-ssd"}]}, "go together"),
+        ({"disk": [BOOT, SCRATCH | {"disk_size_gb": 100}]}, "375 or 3000"),
+        ({"disk": [BOOT, SCRATCH | {"disk_size_gb": 3000}]}, "needs NVME"),
+        ({"network_interface": [{"network": ""}]}, "Set one of `network`, `subnetwork`"),
+        ({"network_interface": [{"subnetwork": "a"}, {"subnetwork": "a"}]}, "Two interfaces on one subnet"),
+        ({"network_interface": [{"network": "a", "network_ip": "10.0.0.256"}]}, "IPv4 address"),
+        ({"metadata": {"startup-script": "a"}, "metadata_startup_script": "b"}, "Two startup scripts"),
+        ({"scheduling": {"preemptible": True}}, "Set `automatic_restart` to false"),
+        ({"scheduling": {"preemptible": True, "on_host_maintenance": "migrate"}}, "cannot migrate"),
+        ({"reservation_affinity": {"type": "SPECIFIC_RESERVATION"}}, "Give a `specific_reservation` block"),
+        ({"resource_policies": ["a", "b"]}, "at most 1"),
+    ],
+)
+def test_refusals(change, message):
+    assert message in text_of(problems(TYPE, WEB | change))
