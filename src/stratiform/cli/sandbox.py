@@ -104,6 +104,7 @@ def env(
       eval "$(stratiform sandbox env --url http://127.0.0.1:8787)"
     """
     from stratiform.sandbox.session.commands import Session
+    from stratiform.sandbox.session.environment import UNSET
 
     address = re.fullmatch(r"(?:http://)?(?:127\.0\.0\.1|localhost):([0-9]{1,5})/?", url.strip(), re.IGNORECASE)
     if not (address and 0 < int(address[1]) <= 65535):
@@ -112,6 +113,8 @@ def env(
         variables = Session(f"http://127.0.0.1:{address[1]}", data.resolve()).isolating_environment(os.environ)
     for name, value in variables.items():
         typer.echo(f"export {name}={shlex.quote(value)}")
+    for name in filter(os.environ.__contains__, UNSET):
+        typer.echo(f"unset {name}")
 
 
 @contextmanager

@@ -91,7 +91,8 @@ def test_what_stops_a_start_is_named(tmp_path):
     assert "Cannot keep" in refusal("run", "--data", store, "true")
 
 
-def test_env_prints_what_a_shell_can_evaluate(tmp_path):
+def test_env_prints_what_a_shell_can_evaluate(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLOUDSDK_PROXY_TYPE", "http")
     data = tmp_path / "it's $HOME"
     exports = CliRunner().invoke(app, ["env", "--url", "LOCALHOST:9/", "--data", str(data)]).output
     dump = f"{sys.executable} -c 'import json, os; print(json.dumps(dict(os.environ)))'"
@@ -99,5 +100,7 @@ def test_env_prints_what_a_shell_can_evaluate(tmp_path):
     assert variables["GOOGLE_DNS_CUSTOM_ENDPOINT"] == "http://127.0.0.1:9/dns/v1/"
     assert variables["HTTPS_PROXY"] == variables["STRATIFORM_SANDBOX_URL"] == "http://127.0.0.1:9"
     assert variables["PATH"].startswith(str(data))
+    assert variables["CLOUDSDK_CONFIG"].startswith(str(data))
+    assert "CLOUDSDK_PROXY_TYPE" not in variables
     for url in ("http://cloud.example:80", "http://127.0.0.1", "http://127.0.0.1:99999", "http://127.0.0.1:9/x"):
         assert "not a sandbox's URL" in refusal("env", "--url", url)

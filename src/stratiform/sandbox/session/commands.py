@@ -17,7 +17,7 @@ from stratiform.sandbox.core.store import make_data_directory
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.listener import serving
 from stratiform.sandbox.session import wrapper
-from stratiform.sandbox.session.environment import client_environment
+from stratiform.sandbox.session.environment import UNSET, client_environment
 from stratiform.sandbox.session.mirror import RUNS, remove_links
 
 _PROGRAMS = ("tofu", "terraform")
@@ -32,7 +32,8 @@ class Session:
     @property
     def environment(self) -> dict[str, str]:
         """What to add to a command's environment to keep it from the real cloud. Its state is left where it is."""
-        return client_environment(self.url)
+        # gcloud's usual directory holds credentials, and may name a proxy that leads out.
+        return {**client_environment(self.url), "CLOUDSDK_CONFIG": str(self.data / RUNS / "gcloud")}
 
     def isolating_environment(self, outer: Mapping[str, str]) -> dict[str, str]:
         """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own."""
@@ -54,7 +55,8 @@ class Session:
         program = shutil.which(command[0], path=_search_path(os.environ))
         if program and _PROGRAM_NAME.fullmatch(Path(program).name):
             command = [*self._wrapped(program), *command[1:]]
-        with subprocess.Popen(command, env={**os.environ, **self.isolating_environment(os.environ)}) as child:
+        inherited = {name: value for name, value in os.environ.items() if name not in UNSET}
+        with subprocess.Popen(command, env={**inherited, **self.isolating_environment(inherited)}) as child:
             # The terminal sends Ctrl-C to the command too, which needs the sandbox until it has stopped cleanly.
             previous = {signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN)}
             for number in (signal.SIGTERM, signal.SIGHUP):

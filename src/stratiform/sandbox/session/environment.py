@@ -5,12 +5,11 @@ from urllib.parse import urlsplit
 from stratiform.sandbox.core.service import all_services
 
 TOKEN = "stratiform-sandbox"
-# Settings that would make a client sign in, or go around the proxy. Empty means unset.
+UNSET = ("CLOUDSDK_PROXY_ADDRESS", "CLOUDSDK_PROXY_PORT", "CLOUDSDK_PROXY_TYPE")
+"""These would take gcloud around the sandbox's proxy, and it does not accept them empty."""
+# Settings that would make a client sign in. Empty means unset.
 _SILENCED = (
     "CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT",
-    "CLOUDSDK_PROXY_ADDRESS",
-    "CLOUDSDK_PROXY_PORT",
-    "CLOUDSDK_PROXY_TYPE",
     "GCLOUD_KEYFILE_JSON",
     "GOOGLE_CLOUD_KEYFILE_JSON",
     "GOOGLE_CREDENTIALS",
