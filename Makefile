@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs soak bench live
+.PHONY: demo test lint docs soak bench live chromium
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
 
-test: lint
+test: lint chromium
 	$(BIN)/python -m tools.toolchain > /dev/null
 	$(BIN)/pytest -n auto --dist worksteal -q
 
@@ -16,7 +16,13 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# For the test of the sandbox's page. conda-forge has no Chromium, so it is the one thing that comes from the system.
+chromium:
+	@command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome || \
+		$$([ $$(id -u) = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -qq --no-install-recommends chromium'
+
 docs: .venv/.dev
+	$(BIN)/python -m tools.sandbox_methods
 	$(BIN)/python -m stratiform.reference
 	$(BIN)/python -m tests.drop_in.harness.differences
 
@@ -25,6 +31,7 @@ soak: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.side_by_side
+	$(BIN)/python -m benchmarks.sandbox_scale
 
 live: .venv/.dev
 	$(BIN)/python -m tools.live $(PROJECT)

@@ -31,7 +31,6 @@ def workspace(tmp_path, cli_configuration, sandbox):
 
     def make(cli="tofu", *, on=sandbox):
         environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration)}
-        environment.pop("TF_WORKSPACE", None)
         return Workspace(tmp_path / f"workspace-{next(numbers)}", cli, environment)
 
     return make

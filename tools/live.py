@@ -53,7 +53,7 @@ class Check:
 
     def example(self, name: str, cleanup: ExitStack) -> None:
         space = Workspace(
-            self.scratch / "examples" / name, "tofu", {"TF_VAR_project": self.project, "TF_WORKSPACE": "default"}
+            self.scratch / "examples" / name, "tofu", {"TF_VAR_project": self.project}
         )
         if not self.step(
             space, "initialises", "init", f"-plugin-dir={self.scratch / 'mirror'}", f"-plugin-dir={upstream_mirror()}"

@@ -64,6 +64,9 @@ def read(handler: Handler, provider: Provider, stored: State, private: Private) 
 def observe(call: Call, live: Json, before: State | None) -> State:
     """The whole state of a live object."""
     state = call.decode(live, before)
+    if before is None:
+        # A lookup has no earlier state, only the arguments that found the object.
+        state |= {name: value for name, value in call.state.items() if value}
     call.handler.borrow(call, state, live)
     mirror(call.resource.twins, state)
     return state

@@ -33,7 +33,7 @@ class Twin(Reader):
         live = self.handler.fetch(call)
         if live is None:
             raise Problem("Not found", f"{where['id']} does not exist.")
-        state = observe(call, live, None) | {name: value for name, value in where.items() if value}
+        state = observe(call, live, None)
         if "effective_labels" in state:
             state["labels"] = state["terraform_labels"] = state["effective_labels"]
         return state

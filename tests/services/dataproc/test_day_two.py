@@ -160,7 +160,7 @@ def test_a_lifetime_stays_in_state_as_configured(driver, sandbox, verb):
     fixed = end()[:13] + ":59:59Z"
     made.converge(cluster(lifecycle_config={f"auto_{verb}_time": fixed}))
     assert end().startswith(fixed[:-1])
-    made.converge(longer).converge(cluster())
+    made.converge(longer).converge(cluster(lifecycle_config=[]))
     assert end() is None
 
 

@@ -88,6 +88,14 @@ def is_live_bucket(change: Change, prior: State) -> bool:
     return bool(change.new) and bool(change.new == dig(prior, "cluster_config.bucket"))
 
 
+def is_dataprocs_bucket(change: Change, _: State) -> bool:
+    return not change.new and bool(change.old.startswith("dataproc-staging-"))
+
+
+def is_default_namespace(change: Change, prior: State) -> bool:
+    return bool((change.new or prior["name"]) == (change.old or prior["name"]))
+
+
 def is_live_image(change: Change, prior: State) -> bool:
     resolved = dig(prior, "cluster_config.software_config.resolved_image_version")
     return known(change.new) and _same_image_version(change.new or "", resolved or "")

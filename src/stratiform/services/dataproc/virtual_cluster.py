@@ -4,7 +4,12 @@ from stratiform.schema import SERVER, Read, block, blocks, flag, integer, mappin
 from stratiform.schema.checks import at_least
 from stratiform.schema.codecs import ANY_CASE, BUCKET, LINK, SHORT_NAME, each
 from stratiform.schema.rules import not_above
-from stratiform.services.dataproc.spellings import KUBERNETES_PROPERTIES, NODE_POOL
+from stratiform.services.dataproc.spellings import (
+    KUBERNETES_PROPERTIES,
+    NODE_POOL,
+    is_dataprocs_bucket,
+    is_default_namespace,
+)
 
 _ROLES = ("ROLE_UNSPECIFIED", "DEFAULT", "CONTROLLER", "SPARK_DRIVER", "SPARK_EXECUTOR")
 
@@ -25,7 +30,7 @@ _NODE_POOL_CONFIG = block("node_pool_config", "The pool's shape, if Dataproc is 
 ])
 
 VIRTUAL_CLUSTER = block("virtual_cluster_config", "A cluster on GKE, in place of `cluster_config`.", default=SERVER, fields=[
-    text("staging_bucket", "The bucket for job files and driver output.", codec=BUCKET),
+    text("staging_bucket", "The bucket for job files and driver output. Defaults to one of Dataproc's own.", codec=BUCKET, already_so=is_dataprocs_bucket),
     block("auxiliary_services_config", "Services beside the cluster.", default=SERVER, fields=[
         block("metastore_config", "A shared Hive metastore.", [
             text("dataproc_metastore_service", "The Dataproc Metastore service's path.", codec=LINK),
@@ -35,7 +40,7 @@ VIRTUAL_CLUSTER = block("virtual_cluster_config", "A cluster on GKE, in place of
         ]),
     ]),
     block("kubernetes_cluster_config", "Where and what it runs.", default=SERVER, fields=[
-        text("kubernetes_namespace", "The namespace to run in. Defaults to the cluster's name."),
+        text("kubernetes_namespace", "The namespace to run in. Defaults to the cluster's name.", already_so=is_default_namespace),
         block("kubernetes_software_config", "The software.", required=True, fields=[
             mapping("component_version", "Each component's version, such as SPARK.", required=True),
             mapping("properties", "Settings, with keys of the form `prefix:property`.", default=SERVER, codec=KUBERNETES_PROPERTIES),
