@@ -12,6 +12,8 @@ from pathlib import Path
 TABLES = Path(__file__).parents[1] / "src/stratiform/sandbox/core/tables"
 FORMATS = {"google-duration": "duration", "google-datetime": "time", "date-time": "time"}
 INTEGERS = ("int32", "uint32", "int64", "uint64")
+# Request fields that hashicorp/google sends, although the documents leave them out.
+UNPUBLISHED = {"NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}}}
 
 
 def load(document):
@@ -37,7 +39,7 @@ def compile_table(name):
     def message(name, schema):
         if name not in messages:
             messages[name] = {}
-            fields = sorted(schema.get("properties", {}).items())
+            fields = sorted({**schema.get("properties", {}), **UNPUBLISHED.get(name, {})}.items())
             messages[name].update((field, shape(inner, f"{name}.{field}")) for field, inner in fields)
         return name
 

@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 
 from stratiform.sandbox.core.service import all_services
-from tools.compile_tables import load, methods_of, template_of
+from tools.compile_tables import UNPUBLISHED, load, methods_of, template_of
 
 FORMATS = {
     "int64": r"-?\d+",
@@ -78,7 +78,7 @@ class Api:
     def _check_object(self, value, schema, path, lenient):
         if packed := self.schemas.get(str(value.get("@type")).rpartition(".")[2]):
             schema, value = packed, {name: item for name, item in value.items() if name != "@type"}
-        fields = schema.get("properties", {})
+        fields = {**schema.get("properties", {}), **(UNPUBLISHED.get(schema.get("id"), {}) if lenient else {})}
         for name, item in value.items():
             camel = re.sub("_(.)", lambda match: match[1].upper(), name) if lenient else name
             if field := fields.get(name) or fields.get(camel) or schema.get("additionalProperties"):

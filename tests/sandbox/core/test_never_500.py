@@ -1,6 +1,7 @@
 """Every route, given requests that fit Google's schema but make no sense, answers without crashing."""
 
 import json
+import os
 import random
 import re
 from contextlib import closing
@@ -15,8 +16,9 @@ from stratiform.sandbox.server.journal import Journal
 from stratiform.sandbox.server.page import render
 from tools.sandbox_methods import method_of
 
-ROUNDS = 25
+ROUNDS = int(os.environ.get("STRATIFORM_NONSENSE_ROUNDS", 25))
 PLACES = {"project": "demo", "region": "us-central1", "location": "us-central1", "zone": "us-central1-a"}
+PLACES |= {"account": "something@demo.iam.gserviceaccount.com", "service": "dns.googleapis.com"}
 TEXTS = ["", "thing", "default", "/", "a/b", "-1", "é ²", "10.0.0.0/8", "10.9.9.9", "x" * 300, "projects/p/zones/z"]
 VALUES = {
     "boolean": [True, False],
@@ -27,6 +29,7 @@ VALUES = {
 PARAMETERS = ["updateMask", "filter", "pageSize", "maxResults", "name", "uploadType", "networkInterface", "prefix"]
 DISK = {"boot": True, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}
 MACHINE = {"disks": [DISK], "networkInterfaces": [{"network": "global/networks/default"}]}
+YARN = {"gracefulDecommissionTimeout": "60s", "scaleUpFactor": 1, "scaleDownFactor": 1}
 # A sound body for each collection, so that nonsense also reaches the code behind the first checks.
 SOUND = {
     "managedZones": {"name": "thing", "dnsName": "thing."},
@@ -39,6 +42,8 @@ SOUND = {
     "instanceTemplates": {"name": "thing", "properties": {"machineType": "n1-standard-2", **MACHINE}},
     "clusters": {"clusterName": "thing", "projectId": "demo", "config": {}},
     "environments": {"name": "projects/demo/locations/us-central1/environments/thing"},
+    "autoscalingPolicies": {"id": "thing", "workerConfig": {"maxInstances": 3}, "basicAlgorithm": {"yarnConfig": YARN}},
+    "serviceAccounts": {"accountId": "something"},
     "b": {"name": "thing"},
 }
 
@@ -66,6 +71,7 @@ def test_no_route_crashes(service, caplog):
     places = {**PLACES, "zone": "thing", "name": "thing.", "type": "A"} if service.name == "dns" else PLACES
     with closing(Store(None)) as store:
         world = World(store, 0, [furnish for one in all_services() for furnish in one.furnishers])
+        world.project("demo")
         dispatcher = Dispatcher(world, all_services())
 
         def call(route, body, query):

@@ -72,7 +72,9 @@ def test_chromium_shows_what_exists_as_text(sandbox, tmp_path):
     assert f"failed: {MARKUP}" in document.tables["Operations"]
     assert "/<b>bold</b>\n501" in document.tables["Recent requests"]
     assert not {"script", "img", "b", "form"} & {tag for tag, _ in document.elements}
-    addresses = [attributes[name] for _, attributes in document.elements for name in attributes.keys() & {"href", "src"}]
+    addresses = [
+        attributes[name] for _, attributes in document.elements for name in attributes.keys() & {"href", "src"}
+    ]
     assert all(address.startswith(("#", "data:")) for address in addresses)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -144,3 +145,21 @@ def test_a_crash_leaves_nothing_behind_and_the_next_run_works_even_after_a_move(
 def test_options_that_name_a_state_file_are_refused(tmp_path, arguments, environment):
     with pytest.raises(Refusal, match="real state"):
         rewrite(tmp_path / "data", str(program("tofu")), [f"-chdir={tmp_path}", *arguments], environment)
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_init_inside_uses_downloads_from_outside_and_leaves_them_alone(project, cli, mirror, tmp_path):
+    archive = shutil.make_archive(tmp_path / "remote", "zip", project.directory.parent / "shared")
+    remote = f'module "remote" {{ source = "file://{archive}" }}\n'
+    (project.directory / "backend.tf").write_text(GCS + header("stratiform") + remote)
+    outside(project, cli, "init", "-backend=false", f"-plugin-dir={mirror}")
+    # A registry's provider is a real directory, where a mirror's is a link.
+    [installed] = project.directory.glob(".terraform/providers/*/*/*/*/*/")
+    source = installed.resolve()
+    installed.unlink()
+    shutil.copytree(source, installed)
+    (project.directory / ".terraform.lock.hcl").unlink()
+    before = contents(project)
+    output = project.sandbox("run", "--", "sh", "-ec", f"{cli} init; {cli} init -upgrade")
+    assert output.count("successfully initialized") == 2
+    assert contents(project) == before
