@@ -13,7 +13,10 @@ TABLES = Path(__file__).parents[1] / "src/stratiform/sandbox/core/tables"
 FORMATS = {"google-duration": "duration", "google-datetime": "time", "date-time": "time"}
 INTEGERS = ("int32", "uint32", "int64", "uint64")
 # Request fields that hashicorp/google sends, although the documents leave them out.
-UNPUBLISHED = {"NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}}}
+UNPUBLISHED = {
+    "NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}},
+    "RouterNat": {"initialNatIps": {"type": "array", "items": {"type": "string"}}},
+}
 
 
 def load(document):

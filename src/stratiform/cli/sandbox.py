@@ -37,7 +37,7 @@ Duration = Annotated[
 
 @app.command(context_settings={"allow_interspersed_args": False})
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The command and its arguments.")],
+    command: Annotated[list[str], typer.Argument(help="The command and its arguments, after `--`.")],
     data: Data = DEFAULT_DATA,
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
