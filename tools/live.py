@@ -52,9 +52,7 @@ class Check:
         return self.report(done.returncode == 0, f"{space.path.name} {claim}", done.stdout)
 
     def example(self, name: str, cleanup: ExitStack) -> None:
-        space = Workspace(
-            self.scratch / "examples" / name, "tofu", {"TF_VAR_project": self.project}
-        )
+        space = Workspace(self.scratch / "examples" / name, "tofu", {"TF_VAR_project": self.project})
         if not self.step(
             space, "initialises", "init", f"-plugin-dir={self.scratch / 'mirror'}", f"-plugin-dir={upstream_mirror()}"
         ):

@@ -3,14 +3,12 @@ import socket
 import ssl
 import subprocess
 import sys
-from pathlib import Path
 
-import certifi
 import pytest
 
 from stratiform import __version__
 from stratiform.plugin.__main__ import _COOKIE
-from stratiform.plugin.tls import mutual_tls
+from stratiform.plugin.certificate import self_signed
 from tests.support.workspace import header
 from tools import compile_protocol
 
@@ -18,10 +16,8 @@ PLUGIN = [sys.executable, "-I", "-m", "stratiform.plugin"]
 
 
 @pytest.fixture
-def handshake_environment(tmp_path, sandbox):
-    any_certificate = Path(certifi.where()).read_text(encoding="ascii", errors="ignore")
-    certificate = mutual_tls(any_certificate, tmp_path)[1]
-    pem = f"-----BEGIN CERTIFICATE-----\n{certificate}{'=' * (-len(certificate) % 4)}\n-----END CERTIFICATE-----\n"
+def handshake_environment(sandbox):
+    pem = self_signed()[0].decode()
     return os.environ | sandbox.environment | {"TF_PLUGIN_MAGIC_COOKIE": _COOKIE, "PLUGIN_CLIENT_CERT": pem}
 
 

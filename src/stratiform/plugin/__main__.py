@@ -2,10 +2,14 @@
 
 import gc
 import os
+import shutil
 import signal
 import sys
+import tempfile
+from pathlib import Path
 
 from stratiform import __version__
+from stratiform.plugin.tls import Identity
 
 _COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 
@@ -22,18 +26,20 @@ def main() -> None:
     # Ctrl-C reaches us too. The CLI follows it with StopProvider, which lets us hand back what was created.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
-    _serve()
+    scratch = Path(tempfile.mkdtemp(prefix="stratiform", dir=os.environ.get("PLUGIN_UNIX_SOCKET_DIR")))
+    try:
+        _serve(Identity(scratch), str(scratch / "s"))
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    # The CLI waits for our exit, and there is nothing left worth tidying.
+    os._exit(0)
 
 
-def _serve() -> None:
+def _serve(identity: Identity, socket_path: str) -> None:
     import asyncio
     import logging
-    import shutil
-    import tempfile
-    from pathlib import Path
 
     from stratiform.plugin.server import serve
-    from stratiform.plugin.tls import mutual_tls
 
     gc.freeze()
     gc.enable()
@@ -41,16 +47,9 @@ def _serve() -> None:
         # Only our own logger is turned up: the libraries' debug lines can hold tokens.
         logging.basicConfig(format="[%(levelname)s] %(message)s")
         logging.getLogger("stratiform").setLevel(logging.DEBUG)
-    scratch = Path(tempfile.mkdtemp(prefix="stratiform", dir=os.environ.get("PLUGIN_UNIX_SOCKET_DIR")))
-    try:
-        tls, certificate = mutual_tls(os.environ["PLUGIN_CLIENT_CERT"], scratch)
-        socket_path = str(scratch / "s")
-        handshake = f"1|6|unix|{socket_path}|grpc|{certificate}"
-        asyncio.new_event_loop().run_until_complete(serve(socket_path, tls, lambda: print(handshake, flush=True)))
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-    # The CLI waits for our exit, and there is nothing left worth tidying.
-    os._exit(0)
+    tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"])
+    handshake = f"1|6|unix|{socket_path}|grpc|{certificate}"
+    asyncio.new_event_loop().run_until_complete(serve(socket_path, tls, lambda: print(handshake, flush=True)))
 
 
 if __name__ == "__main__":
