@@ -94,7 +94,6 @@ def test_bad_patches_are_refused(sandbox):
         ("whole map together with single keys", "labels,labels.a", {"labels": {"a": "b"}}),
         ("is not supported", "config.nodeConfig.serviceAccount", {}),
         ("No change in configuration.", "labels", {}),
-        ("No change in configuration.", NETWORK, {}),
         ("No change in configuration.", IMAGE, software(imageVersion=COMPOSER_3)),
         ("Cannot downgrade", IMAGE, software(imageVersion="composer-3-airflow-2.9.3-build.1")),
         ("major versions", IMAGE, software(imageVersion="composer-3-airflow-3")),
@@ -109,6 +108,7 @@ def test_a_network_is_detached_before_another_is_attached(sandbox):
     mask, other = "config.nodeConfig.composerNetworkAttachment", {"config": {"nodeConfig": {"composerNetworkAttachment": "b"}}}
     assert "Detach it" in sandbox.refusal("PATCH", FLOWS, other, updateMask=mask).message
     patch(sandbox, mask, {})
+    assert "error" not in patch(sandbox, NETWORK, {})
     attached = patch(sandbox, NETWORK, {"config": {"nodeConfig": {"network": "default", "subnetwork": "default"}}})
     assert attached["response"]["config"]["nodeConfig"]["subnetwork"] == "projects/demo/regions/us-central1/subnetworks/default"
 

@@ -81,7 +81,9 @@ def create(request: Request) -> Json:
         raise invalid("PyPI packages cannot be given at creation. Install them with an update afterwards.")
     image = images.image_of(given)
     rules.check(given, image.major)
-    environment = {field: given[field] for field in ("name", "config", "labels", "storageConfig") if field in given}
+    environment: Json = {
+        field: given[field] for field in ("name", "config", "labels", "storageConfig") if field in given
+    }
     environment |= {"uuid": str(uuid.uuid4()), "createTime": timestamp()}
     defaults.complete(request.world, environment, image)
     built = {field: environment["config"].pop(field) for field in BUILT if field in environment["config"]}

@@ -81,7 +81,10 @@ def patched(world: World, environment: Json, body: Json, mask: str) -> Json:
     if fields & {NETWORK, SUBNETWORK, ATTACHMENT}:
         _, project, _, region, *_ = environment["name"].split("/")
         defaults.connect(world, project, region, config["nodeConfig"], required=False)
-        if wanted != environment and _is_attached(environment) and _is_attached(wanted):
+        if not _is_attached(wanted):
+            # Not an error even if it changes nothing: hashicorp/google detaches before every attach, the first too.
+            return wanted
+        if wanted != environment and _is_attached(environment):
             raise invalid("The environment is attached to a network already. Detach it before attaching another.")
     if wanted == environment:
         raise invalid(f"No change in configuration. Must specify a change to {mask}.")

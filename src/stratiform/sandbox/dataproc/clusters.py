@@ -54,7 +54,9 @@ def _operate(request: Request, name: str, cluster: Json, verb: str, then: Deferr
 
 
 def _in_state(request: Request, state: str, doing: str) -> Json:
-    cluster = states.require(request.world, request.path, request.body.get("clusterUuid"))
+    # A patch's body is a cluster, whose own uuid is output only.
+    expected = request.body.get("clusterUuid") if request.method == "POST" else None
+    cluster = states.require(request.world, request.path, expected)
     if (current := cluster["status"]["state"]) != state:
         raise failed_precondition(f"Cannot {doing} cluster '{request['cluster']}' while it is {current}, not {state}.")
     return cluster

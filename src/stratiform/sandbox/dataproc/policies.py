@@ -22,7 +22,7 @@ class Policies(Collection):
         return f"{region_path(request)}/autoscalingPolicies/{request['id'] if identifier is None else identifier}"
 
     def prepare(self, request: Request, name: str, body: Json, old: Json | None) -> Json:
-        policy = shape.parsed(body) | {"name": name}
+        policy: Json = shape.parsed(body) | {"name": name}
         check_labels(policy.get("labels", {}), shape.MAX_LABELS)
         _complete_bounds(policy)
         _complete_algorithm(policy.get("basicAlgorithm", {}))

@@ -13,7 +13,10 @@ MAX_LABELS = 32
 MAX_GROUP_SIZE = 1000
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
-MAPS = {"labels", "metadata", "properties", "resourceManagerTags", "userServiceAccountMapping", "componentVersion"}
+MAPS = {
+    *("labels", "metadata", "properties", "resourceManagerTags", "userServiceAccountMapping", "componentVersion"),
+    *("hdfsMetrics", "yarnMetrics", "httpPorts", "instanceMachineTypes"),
+}
 # Fields whose false or 0 differs from leaving them out.
 OPTIONAL = {
     "internalIpOnly",

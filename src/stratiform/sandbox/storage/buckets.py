@@ -148,7 +148,7 @@ def get_policy(request: Request) -> Json:
 @SERVICE.put("b/{bucket}/iam")
 def set_policy(request: Request) -> Json:
     resource = get_policy(request)["resourceId"]
-    policy = {field: request.body[field] for field in ("bindings", "etag", "version") if field in request.body}
+    policy: Json = {field: request.body[field] for field in ("bindings", "etag", "version") if field in request.body}
     policies.set_policy(request.store, resource, policy)
     return get_policy(request)
 
