@@ -37,6 +37,8 @@ _STABLE = {
 
 class Groups(Resources):
     def fill(self, world: World, name: str, body: Json, old: Json | None) -> None:
+        for field in [field for field, value in body.items() if value == {}]:
+            del body[field]
         body |= {"baseInstanceName": body["name"], "targetSize": 0, **_DEFAULTS, **body, "status": _STABLE}
         if not 0 <= body["targetSize"] <= LARGEST_GROUP:
             raise bad_field("targetSize", body["targetSize"], f"Must be from 0 to {LARGEST_GROUP}.")

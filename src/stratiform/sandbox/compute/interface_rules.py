@@ -33,10 +33,11 @@ def sharing_problem(interfaces: list[Json]) -> str | None:
         if count > 1:
             return f"Subnetworks must be distinct for NICs attached to a VM, but {count} use '{last(subnetwork)}'."
     networks = {interface["name"]: interface["network"] for interface in attached}
-    uses = Counter(networks.values())
+    vnics = [interface for interface in attached if not interface.get("vlan")]
     for interface in attached:
-        anchor = interface.get("parentNicName", "nic0")
-        if uses[interface["network"]] > 1 and networks.get(anchor) != interface["network"]:
+        anchor, peers = (interface["parentNicName"], attached) if interface.get("vlan") else ("nic0", vnics)
+        is_shared = sum(peer["network"] == interface["network"] for peer in peers) > 1
+        if is_shared and networks.get(anchor) != interface["network"]:
             return (
                 f"{interface['name']} shares network '{last(interface['network'])}' with another interface, "
                 f"which is allowed only if {anchor} is in that network too."

@@ -48,6 +48,8 @@ class Networks(Resources):
             "bgpBestPathSelectionMode": "LEGACY",
             **body.get("routingConfig", {}),
         }
+        if body["routingConfig"].pop("deleteBgpAlwaysCompareMed", False):
+            body["routingConfig"].pop("bgpAlwaysCompareMed", None)
         body.setdefault("autoCreateSubnetworks", True)
         body.setdefault("networkFirewallPolicyEnforcementOrder", "AFTER_CLASSIC_FIREWALL")
         if "networkProfile" in body:

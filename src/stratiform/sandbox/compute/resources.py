@@ -29,6 +29,8 @@ Edit = Callable[[Request, Json], None]
 
 NAME = r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
 MOST_LABELS = 64
+# How many carriers of each label a filter counts, to start from the rarest.
+_LABEL_SAMPLE = 100
 # Fields whose empty string, or whose members' empty strings, Google gives back.
 _KEPT_WHEN_BLANK = ("description", "value")
 
@@ -193,10 +195,12 @@ class Resources(Collection):
     def _page(self, request: Request, prefix: str) -> Page:
         """A filter on a label, or on the name within one scope, reads only its matches."""
         keep = Filter(request.query.get("filter", ""))
-        labels = (f"{field}={value}" for field, value in keep.required.items() if field.startswith("labels."))
+        labels = [f"{field}={value}" for field, value in keep.required.items() if field.startswith("labels.")]
+        if len(labels) > 1:
+            labels.sort(key=lambda label: len(request.store.tagged(label, limit=_LABEL_SAMPLE)))
         if prefix.endswith(f"/{self.plural}/") and prefix.count("/") > 2:
             prefix += keep.required.get("name", "")
-        tag = next(labels, None)
+        tag = labels[0] if labels else None
         return page(
             request, self.kind, prefix=prefix, tag=tag, keep=keep, view=lambda row: self.view(request.world, row)
         )

@@ -37,6 +37,8 @@ class Routers(Resources):
 
 def _fill_nat(world: World, region: str, network: str, nat: Json, field: str) -> None:
     nat |= {**_NAT_DEFAULTS, **nat}
+    # Google's provider sends this, but it is no field of the API.
+    nat.pop("initialNatIps", None)
     if not nat.keys() & {"sourceSubnetworkIpRangesToNat", "sourceSubnetworkIpRangesToNat64"}:
         raise required(f"{field}.sourceSubnetworkIpRangesToNat")
     if nat.get("natIpAllocateOption") == "AUTO_ONLY":

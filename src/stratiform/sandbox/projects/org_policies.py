@@ -44,7 +44,7 @@ def clear(store: Store, project: str, given: Json) -> None:
 
 def effective(store: Store, project: str, constraint: str) -> Json:
     policy = get(store, project, constraint)
-    rules = {rule: policy[rule] for rule in ("listPolicy", "booleanPolicy") if rule in policy}
+    rules: Json = {rule: policy[rule] for rule in ("listPolicy", "booleanPolicy") if rule in policy}
     is_boolean = constraint.rpartition(".")[2].startswith(_BOOLEAN_PREFIXES)
     default: Json = {"booleanPolicy": {}} if is_boolean else {"listPolicy": {"allValues": "ALLOW"}}
     return {"constraint": constraint, **(rules or default)}
