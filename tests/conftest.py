@@ -30,7 +30,7 @@ def workspace(tmp_path, cli_configuration, sandbox):
     numbers = itertools.count()
 
     def make(cli="tofu", *, on=sandbox):
-        environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration)}
+        environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration), "GOGC": "400"}
         return Workspace(tmp_path / f"workspace-{next(numbers)}", cli, environment)
 
     return make

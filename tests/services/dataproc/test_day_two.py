@@ -40,8 +40,8 @@ def test_each_kind_of_change_is_its_own_patch_in_a_safe_order(driver, sandbox, p
         AUTOSCALING,
         "labels",
     ]
-    assert sandbox.writes()[0]["body"] == {
-        "config": {"lifecycleConfig": {"idleDeleteTtl": "3600s", "idleStopTtl": "600s"}}
+    assert sandbox.writes()[0]["body"]["config"] == {
+        "lifecycleConfig": {"idleDeleteTtl": "3600s", "idleStopTtl": "600s"}
     }
     sandbox.clear_requests()
     made.converge(cluster(worker_config={"num_instances": 2}))

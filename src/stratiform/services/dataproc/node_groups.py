@@ -37,7 +37,7 @@ _MEMBERS = [
 
 
 def _flexibility(group: str, *more: Field) -> Field:
-    return block("instance_flexibility_policy", "Several machine types to choose from, by capacity.", default=SERVER, fields=[
+    return block("instance_flexibility_policy", "Several machine types to choose from, by capacity.", default=SERVER, read=Read.IF_PRESENT, fields=[
         blocks("instance_selection_list", "One choice.", default=SERVER, fields=[
             strings("machine_types", "Machine types of equal preference.", default=SERVER, codec=each(SHORT_NAME)),
             integer("rank", "The preference; lower is tried first.", default=SERVER, check=at_least(0)),

@@ -18,9 +18,16 @@ def outlast(call: Call, drain: str | None) -> None:
         call.start_clock(call.verb, at_least=length + _AFTER_A_DRAIN)
 
 
+def _send(update: Update) -> None:
+    # The API marks these two as required in any cluster that it is sent.
+    update.request(
+        update.body() | {"clusterName": update.call.state["name"], "projectId": update.call.state["project"]}
+    )
+
+
 def _send_only(update: Update, changes: list[Change]) -> None:
     if changes:
-        Update(update.call, update.patch, changes).request()
+        _send(Update(update.call, update.patch, changes))
 
 
 def _resize(update: Update) -> None:
@@ -64,10 +71,10 @@ def _power(update: Update) -> None:
 
 # A later deletion must be in force before a long drain, and a policy is detached before a resize by hand.
 SCHEDULE = Patch(order=1, query=_DRAIN, send=_schedule)
-AUTOSCALING = Patch(order=2, query=_DRAIN)
+AUTOSCALING = Patch(order=2, query=_DRAIN, send=_send)
 RESIZE = Patch(order=3, query=_DRAIN, send=_resize)
-TENANTS = Patch(order=4, query=_DRAIN)
-LABELS = Patch(order=5, query=_DRAIN)
+TENANTS = Patch(order=4, query=_DRAIN, send=_send)
+LABELS = Patch(order=5, query=_DRAIN, send=_send)
 POWER = Patch(order=6, send=_power)
 
 
