@@ -14,6 +14,7 @@ FORMATS = {"google-duration": "duration", "google-datetime": "time", "date-time"
 INTEGERS = ("int32", "uint32", "int64", "uint64")
 # Request fields that hashicorp/google sends, although the documents leave them out.
 UNPUBLISHED = {
+    "Network": {"fingerprint": {"type": "string"}},
     "NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}},
     "RouterNat": {"initialNatIps": {"type": "array", "items": {"type": "string"}}},
 }

@@ -42,6 +42,8 @@ class Networks(Resources):
         if not 1300 <= body.get("mtu", 1460) <= 8896:
             raise bad_field("mtu", body["mtu"], "Must be from 1300 to 8896.")
         body.pop("subnetworks", None)
+        # Google's provider sends one, but a network has none.
+        body.pop("fingerprint", None)
         body["selfLinkWithId"] = url(f"{global_scope(name)}/networks/{body['id']}")
         body["routingConfig"] = {
             "routingMode": "REGIONAL",
