@@ -159,3 +159,12 @@ def test_check_upgrade_foretells_the_upgrade(sandbox, mask, change, verdict, upg
     check = run(sandbox, "POST", f"{FLOWS}:checkUpgrade", {"imageVersion": NEWER})["response"]
     assert (check["containsPypiModulesConflict"], [one["type"] for one in check.get("configConflicts", [])]) == verdict
     assert ("error" not in patch(sandbox, IMAGE, software(imageVersion=NEWER))) == upgrades
+
+
+def test_an_environments_subnetwork_cannot_be_deleted(sandbox):
+    compute = "/compute/v1/projects/demo"
+    sandbox.api("POST", f"{compute}/global/networks", {"name": "own", "autoCreateSubnetworks": False})
+    subnetwork = {"name": "own", "network": "global/networks/own", "ipCidrRange": "10.9.0.0/24"}
+    sandbox.api("POST", f"{compute}/regions/us-central1/subnetworks", subnetwork)
+    create(sandbox, COMPOSER_2, nodeConfig={"network": "own", "subnetwork": "own"})
+    assert "environments/flows" in sandbox.refusal("DELETE", f"{compute}/regions/us-central1/subnetworks/own").message

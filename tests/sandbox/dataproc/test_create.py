@@ -2,7 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from stratiform.sandbox.dataproc import states
 from tests.sandbox.dataproc.calls import CLUSTERS, ETL, create, finish, machines, succeed
+from tests.support.sandbox import running_sandbox
 
 T4 = [{"acceleratorTypeUri": "nvidia-tesla-t4", "acceleratorCount": 1}]
 ZERO_WORKERS = {"properties": {"dataproc:dataproc.allow.zero.workers": "true"}}
@@ -203,3 +205,18 @@ def test_a_cluster_on_gke_has_no_vms_and_hides_its_pools_settings(sandbox):
     assert ("config" in cluster, cluster["labels"]["team"], machines(sandbox)) == (False, "data", {})
     assert sandbox.refusal("PATCH", ETL, {}, updateMask="config.worker_config.num_instances").status == 400
     succeed(sandbox, "DELETE", ETL)
+
+
+def test_secondary_workers_come_in_time_even_if_nobody_reads_the_cluster(sandbox, monkeypatch):
+    monkeypatch.setattr(states, "UNREAD_SECONDS", 0)
+    succeed(sandbox, "POST", CLUSTERS, {"clusterName": "etl", "config": {"secondaryWorkerConfig": {"numInstances": 2}}})
+    assert len(machines(sandbox)) == 5
+
+
+def test_a_create_in_flight_finishes_after_a_restart(tmp_path):
+    with running_sandbox(tmp_path) as first:
+        first.fault(action="stall_operation")
+        operation = first.api("POST", CLUSTERS, {"clusterName": "etl"})
+    with running_sandbox(tmp_path) as second:
+        assert "error" not in finish(second, operation)
+        assert second.api("GET", ETL)["status"]["state"] == "RUNNING"
