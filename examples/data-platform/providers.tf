@@ -1,8 +1,8 @@
 # A whole data platform, on both providers. Try it without an account:
 #
 #   stratiform install && tofu init
-#   stratiform sandbox run -- tofu apply
 #   stratiform sandbox run -- tofu test
+#   stratiform sandbox run -- tofu apply
 
 terraform {
   required_providers {
