@@ -77,7 +77,9 @@ def fill(client, size):
 
 def main(sizes):
     starts = [seconds_to_first_answer() for _ in range(STARTS)]
-    print(f"From the command to its first answer: median {statistics.median(starts):.2f} s, worst {max(starts):.2f} s\n")
+    print(
+        f"From the command to its first answer: median {statistics.median(starts):.2f} s, worst {max(starts):.2f} s\n"
+    )
     calls = {
         "Get a VM": lambda client, size, turn: client.call("GET", f"{VMS}/vm-{turn * 7919 % size}"),
         "Create a VM and poll": lambda client, size, turn: client.create_vm(size + turn),

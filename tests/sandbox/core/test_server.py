@@ -35,6 +35,13 @@ def test_an_error_does_nothing_and_a_lost_response_does_the_work(sandbox):
     assert [entry["status"] for entry in sandbox.writes()] == [403, 503, 503, 409]
 
 
+def test_a_reason_goes_into_details_where_a_service_has_no_errors_list(sandbox):
+    sandbox.fault(status=403, reason="SERVICE_DISABLED")
+    error = sandbox.refusal("GET", "/dataproc/v1/projects/demo/regions/us-central1/clusters").error
+    assert (error["status"], error["details"][0]["reason"]) == ("PERMISSION_DENIED", "SERVICE_DISABLED")
+    assert "errors" not in error
+
+
 def test_a_fault_skips_and_counts_only_its_own_requests(sandbox):
     sandbox.fault(path="Zones", skip=1, times=2, status=429)
     paths = [ZONES, "/dns/v1/projects/demo", ZONES, ZONES, ZONES]

@@ -145,7 +145,9 @@ def test_record_sets_are_selected_and_paged(sandbox, zone):
 def test_the_published_quotas_are_enforced(sandbox, zone, monkeypatch):
     quota = sandbox.api("GET", "/dns/v1/projects/demo")["quota"]
     many = [record(f"n{number}", "10.0.0.1") for number in range(quota["rrsetAdditionsPerChange"] + 1)]
-    long = [record(f"n{number}", "x" * 250, type="TXT") for number in range(quota["totalRrdataSizePerChange"] // 250)]
+    long = [
+        record(f"n{number}", f'"{"x" * 250}"', type="TXT") for number in range(quota["totalRrdataSizePerChange"] // 250)
+    ]
     wide = [record("a", *(f"10.0.0.{number}" for number in range(quota["resourceRecordsPerRrset"] + 1)))]
     for change, name in [
         ({"additions": many}, "rrsetAdditionsPerChange"),
@@ -179,6 +181,7 @@ resource "google_dns_managed_zone" "forwarding" {
   }
   forwarding_config {
     target_name_servers { ipv4_address = "10.0.0.ROUND" }
+    target_name_servers { ipv6_address = "fd00::1" }
   }
 }
 resource "google_dns_record_set" "plain" {

@@ -41,6 +41,8 @@ class ApiError(Exception):
         self.message = message
         self.status = status or usual_status
         self.reason = reason or usual_reason
+        self.explained = False
+        """Whether a service that has no `errors` list gives the reason in `details`."""
 
     def body(self, shape: ErrorShape) -> dict[str, Any]:
         error: dict[str, Any] = {"code": self.code, "message": self.message}
@@ -48,6 +50,9 @@ class ApiError(Exception):
             error["errors"] = [{"message": self.message, "domain": "global", "reason": self.reason}]
         if shape is not ErrorShape.LEGACY:
             error["status"] = self.status
+        if shape is ErrorShape.STATUS and self.explained:
+            cause = {"reason": self.reason, "domain": "googleapis.com"}
+            error["details"] = [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", **cause}]
         return {"error": error}
 
     def rpc_status(self) -> dict[str, Any]:

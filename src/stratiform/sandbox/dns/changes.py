@@ -40,9 +40,10 @@ def apply_change(request: Request, zone: Row, additions: Mapping[str, Json], del
         raise invalid("The 'entity.change' parameter is required but was missing.", "required")
     within("rrsetAdditionsPerChange", len(additions))
     within("rrsetDeletionsPerChange", len(deletions))
+    records = answers([*additions.values(), *deletions.values()])
+    within("totalRrdataSizePerChange", sum(len(record.encode()) for record in records))
     added = {field: record_set(given, field) for field, given in additions.items()}
     deleted = {field: record_set(given, field) for field, given in deletions.items()}
-    within("totalRrdataSizePerChange", sum(len(one.encode()) for one in answers([*added.values(), *deleted.values()])))
     store = request.store
     for field, record in deleted.items():
         _delete(store, zone, field, record)

@@ -103,5 +103,6 @@ def _forwarding(config: Json) -> Json:
                 target.update({name: str(parse(target[name]))} if name in target else {})
             except ValueError:
                 raise bad_value(f"{field}.{name}", target[name]) from None
-        targets.append({**target, "kind": f"{kind}NameServerTarget"})
+        # hashicorp/google panics on a target without this key, so Google must always send it.
+        targets.append({"ipv4Address": "", **target, "kind": f"{kind}NameServerTarget"})
     return {**config, "targetNameServers": targets, "kind": kind} if targets else {}

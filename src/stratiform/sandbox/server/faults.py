@@ -28,7 +28,9 @@ class Fault:
     def error(self) -> ApiError:
         failing = self.action == "fail_operation"
         message = self.message or f"The {'operation' if failing else 'request'} failed because of a sandbox fault."
-        return ApiError(self.status or (500 if failing else 503), message, reason=self.reason)
+        error = ApiError(self.status or (500 if failing else 503), message, reason=self.reason)
+        error.explained = self.reason is not None
+        return error
 
     def garbled(self, reply: Reply) -> Reply:
         status = self.status or reply.status
