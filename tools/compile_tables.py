@@ -17,6 +17,7 @@ UNPUBLISHED = {
     "Network": {"fingerprint": {"type": "string"}},
     "NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}},
     "RouterNat": {"initialNatIps": {"type": "array", "items": {"type": "string"}}},
+    "ZoneSetLabelsRequest": {"sizeGb": {"type": "string", "format": "int64"}},
 }
 
 
