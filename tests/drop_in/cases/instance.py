@@ -1,7 +1,7 @@
 import base64
 
 from tests.drop_in.harness.case import Case
-from tests.services.instance.world import IMAGE, VM, ZONE, World, subnet
+from tests.services.instance.world import IMAGE, PROJECT, VM, ZONE, World, subnet
 
 TEMPLATE = "projects/demo/global/instanceTemplates/three"
 REGION = "projects/demo/regions/us-central1"
@@ -16,8 +16,12 @@ TAGS = {"tagKeys/1": "tagValues/2"}
 def prepare(sandbox):
     world = World(sandbox)
     world.template(labels={})
-    world.subnet("inner", "front", 11, stackType="IPV4_IPV6", ipv6AccessType="INTERNAL")
-    world.subnet("outer", "back", 12, stackType="IPV4_IPV6", ipv6AccessType="EXTERNAL")
+    network = {"name": "inner", "autoCreateSubnetworks": False, "enableUlaInternalIpv6": True}
+    world.do("POST", f"{PROJECT}/global/networks", network | {"internalIpv6Range": "fd20:1:2::/48"})
+    dual = {"stackType": "IPV4_IPV6"}
+    world.subnet("inner", "inner", 11, **dual, ipv6AccessType="INTERNAL", internalIpv6Prefix="fd20:1:2:3::/64")
+    world.subnet("outer", "back", 12, **dual, ipv6AccessType="EXTERNAL", externalIpv6Prefix="2001:db8:0:1::/64")
+    world.do("POST", f"/compute/v1/{REGION}/addresses", {"name": "fixed", "address": "203.0.113.7"})
     ranges = [{"rangeName": "pods", "ipCidrRange": "10.113.0.0/16"}]
     world.subnet("pods", "front", 13, secondaryIpRanges=ranges)
     world.disk("data")
@@ -61,7 +65,7 @@ CASES = [
                 "auto_delete": False,
                 "device_name": "root",
                 "mode": "READ_WRITE",
-                "interface": "SCSI",
+                "interface": "NVME",
                 "force_attach": False,
                 "initialize_params": {
                     "image": "debian-cloud/debian-12",
@@ -100,7 +104,6 @@ CASES = [
                 "resource_policies": [f"{REGION}/resourcePolicies/weekly"],
                 "boot_disk.auto_delete": True,
                 "boot_disk.initialize_params.size": 30,
-                "boot_disk.initialize_params.labels": {"disk": "two"},
                 "attached_disk.source": "more",
                 "network_interface.alias_ip_range.ip_cidr_range": "10.113.2.0/24",
                 "network_interface.access_config": [{"network_tier": "STANDARD"}],
@@ -187,7 +190,7 @@ CASES = [
                         {
                             "network_tier": "PREMIUM",
                             "name": "outside",
-                            "external_ipv6": "2600:1900:4000:1:0:0:0:0",
+                            "external_ipv6": "2001:db8:0:1:0:9:0:0",
                             "external_ipv6_prefix_length": "96",
                             "public_ptr_domain_name": "b.example.",
                         }
@@ -196,7 +199,7 @@ CASES = [
                 {
                     "subnetwork": "inner",
                     "stack_type": "IPV4_IPV6",
-                    "ipv6_address": "fd20:1:2:3:0:0:0:0",
+                    "ipv6_address": "fd20:1:2:3:0:9:0:0",
                     "internal_ipv6_prefix_length": 96,
                 },
                 {"subnetwork": "admin", "vlan": 2},
@@ -205,7 +208,7 @@ CASES = [
         },
     ),
     vm(
-        "kms",
+        "confidential",
         {
             "machine_type": "n2d-standard-4",
             "confidential_instance_config": {"enable_confidential_compute": True, "confidential_instance_type": "SEV"},
@@ -234,6 +237,9 @@ CASES = [
                 {"source": "rsa", "disk_encryption_key_rsa": RSA_KEY},
             ],
         },
+        # Not along with a resize: upstream would then send the size to setLabels, which has no such field.
+        updates=[{"boot_disk.initialize_params.labels": {"disk": "two"}}],
+        also=[f"{ZONE}/disks/confidential"],
     ),
     *(
         vm(
@@ -259,7 +265,7 @@ CASES = [
                 "initialize_params": {
                     "snapshot": "projects/demo/global/snapshots/nightly",
                     "source_snapshot_encryption_key": KMS,
-                    "replica_zones": ["projects/demo/zones/us-central1-a", "projects/demo/zones/us-central1-b"],
+                    "replica_zones": ["us-central1-a", "us-central1-b"],
                 },
             }
         },

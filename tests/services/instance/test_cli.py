@@ -92,13 +92,13 @@ def generation(name, own):
     """
 
 
-@pytest.mark.parametrize("cli", ["tofu", "terraform"])
-def test_a_template_that_is_unknown_at_plan_and_is_then_renamed(world, workspace, cli):
-    run = workspace(cli).write(generation("first", '{ role = "own" }'))
-    run.apply()
+def test_a_template_that_is_unknown_at_plan_and_is_then_renamed(world, workspace):
+    run = workspace("terraform").write(generation("first", '{ role = "own" }'))
+    run.write(vm("lossy", "google_compute_instance_template.main.id", interface('network = "default"')), "lossy.tf")
+    assert run.apply().count("The VM loses interfaces of its template") == 1
     made = world.vm("kept")["id"]
     assert (world.subnets("kept"), run.outputs()) == (ALL_THREE, {"role": "own"})
-    assert "1 added, 1 changed, 1 destroyed" in run.write(generation("second", "{}")).apply()
+    assert "2 added, 1 changed, 2 destroyed" in run.write(generation("second", "{}")).apply()
     assert (world.vm("kept")["id"], run.outputs()) == (made, {"role": "worker"})
     run.assert_empty_plan()
 

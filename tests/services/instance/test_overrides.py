@@ -159,7 +159,7 @@ def test_a_merged_interface_changes_in_place_and_removing_the_override_keeps_it(
     vm.converge(base | {"network_interface": [{}, {"subnetwork": "spare"}]})
     assert (world.subnets(), world.vm()["id"]) == (["front", "spare", "admin"], made)
     assert vm.action(base) == vm.action(base | {"network_interface": [{}] * 5}) == "none"
-    assert vm.action(base | {"network_interface": [{}, {}, {}, {"subnetwork": "back"}]}) == "replace"
+    assert vm.action(base | {"network_interface": [{}, {}, {}, {"network": "default"}]}) == "replace"
 
 
 def test_turning_merging_on_changes_nothing_and_says_what_differs(world, driver):

@@ -80,6 +80,13 @@ def test_changes_that_stop_the_vm_do_so_only_when_allowed(world, vm, config):
         assert world.verbs() == ["stop", verb, "start"], edit
 
 
+def test_a_permission_that_has_left_the_configuration_no_longer_counts(world, vm, config):
+    vm.converge(config | STOP)
+    assert vm.action(config) == "none"
+    assert "allow_stopping_for_update" in vm.apply(config | {"enable_display": True}).errors
+    assert world.verbs() == []
+
+
 def test_several_changes_share_one_stop_and_the_new_address_reaches_state(world, driver):
     config = world.config(**STOP)
     vm = driver.create(VM, config)

@@ -82,7 +82,7 @@ OWN = (
             mapping("resource_manager_tags", "Resource Manager tags to bind to it.", update=updates.PARAMS),
         ]),
         block("instance_encryption_key", "The key for its suspended memory and local SSDs.", [
-            text("kms_key_self_link", "The Cloud KMS key.", api="kmsKeyName", codec=KMS_KEY),
+            text("kms_key_self_link", "The Cloud KMS key.", api="kmsKeyName", codec=KMS_KEY._replace(decode=None)),
             text("kms_key_service_account", "The account that uses the key.", read=Read.IF_PRESENT),
             text("sha256", "The hash of the key.", output=True),
         ]),
@@ -90,7 +90,6 @@ OWN = (
     BOOT_DISK,
     ATTACHED_DISK,
     SCRATCH_DISK,
-    NETWORK_INTERFACE,
     inheriting(machine.SCHEDULING, {
         **{name: {"update": updates.SCHEDULING} for name in ("automatic_restart", "availability_domain", "instance_termination_action", "on_host_maintenance")},
         "min_node_cpus": {"update": updates.SCHEDULING, "swallowed": True},
@@ -104,6 +103,7 @@ OWN = (
     inheriting(machine.GUEST_ACCELERATOR, {"type": {"codec": link("zones/{zone}/acceleratorTypes")}}),
     inheriting(machine.RESERVATION_AFFINITY, {}),
     inheriting(machine.NETWORK_PERFORMANCE_CONFIG, {}),
+    NETWORK_INTERFACE,
 )
 """What the resource and the data source share."""
 

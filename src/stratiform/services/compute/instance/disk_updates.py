@@ -90,7 +90,8 @@ def _reattach(update: Update) -> None:
 
 def _attach(call: Call, disk: Json) -> None:
     query = {"forceAttach": "true"} if disk.get("forceAttach") else None
-    ensure(call, _has(disk, attached=True), "attachDisk", lambda _: disk, query)
+    bus = {"interface": "NVME"} if dig(call.state, "boot_disk.interface") == "NVME" else {}
+    ensure(call, _has(disk, attached=True), "attachDisk", lambda _: disk | bus, query)
 
 
 RESIZE = Patch(send=_resize)

@@ -24,7 +24,7 @@ from stratiform.values import UNKNOWN, Json, State, Value, first
 KMS_KEY = Codec(decode=key_name, same=by(lambda key: relative(key_name(key))))
 _DISK = link("zones/{zone}/disks")
 _DISK_TYPE = SHORT_NAME._replace(encode=lambda name, scope: expand_link(name, "zones/{zone}/diskTypes", scope.place))
-_POOL = link("zones/{zone}/storagePools")._replace(same=by(last_segment))
+_POOL = link("zones/{zone}/storagePools", url=True)._replace(decode=last_segment, same=by(last_segment))
 _FEATURES = Codec(
     clean=lambda names: [name.upper() for name in names],
     encode=lambda names, _: [{"type": name} for name in names],
@@ -78,12 +78,12 @@ BOOT_DISK = inheriting(block("boot_disk", "The boot disk. It replaces the templa
                              rules=(*_ONE_KEY, conflicts("source", "initialize_params", unless=_spelled_out)), fields=[
     text("source", "An existing disk, by name or link.", codec=_DISK),
     flag("auto_delete", "Delete the disk with the VM.", update=AUTO_DELETE),
-    text("interface", "The bus that it is on. Disks given in `attached_disk` at create use it too.", choices=_BUSES, swallowed=True),
+    text("interface", "The bus that it is on. Disks in `attached_disk` use it too.", choices=_BUSES, swallowed=True),
     strings("guest_os_features", "Features of its operating system, such as GVNIC.", codec=_FEATURES),
     *_ATTACHMENT,
     block("initialize_params", "How a new disk is made.", api=None, fields=[
         text("image", "An image or a family, by name or link.", api="sourceImage", codec=Codec(same=same_image)),
-        text("snapshot", "A snapshot, by name or link.", api="sourceSnapshot", codec=link("global/snapshots"), read=Read.IF_PRESENT),
+        text("snapshot", "A snapshot, by name or link.", api="sourceSnapshot", codec=link("global/snapshots")._replace(keeps_spelling=True), read=Read.IF_PRESENT),
         integer("size", "Gigabytes. A disk can only grow.", api="diskSizeGb", codec=INT64, check=at_least(1), update=RESIZE),
         text("type", "The kind of disk, such as `pd-balanced`.", api="diskType", codec=_DISK_TYPE),
         mapping("labels", "All of the disk's labels.", update=RELABEL, check=LABEL),
@@ -91,7 +91,7 @@ BOOT_DISK = inheriting(block("boot_disk", "The boot disk. It replaces the templa
         flag("enable_confidential_compute", "Make it a confidential disk."),
         integer("provisioned_iops", "Operations a second.", codec=INT64, check=at_least(0)),
         integer("provisioned_throughput", "Megabytes a second.", codec=INT64, check=at_least(0)),
-        strings("replica_zones", "The two zones of a regional disk.", codec=each(link("zones"), unordered=True)),
+        strings("replica_zones", "The two zones of a regional disk.", codec=each(link("zones")._replace(decode=last_segment, same=by(last_segment)), unordered=True)),
         strings("resource_policies", "A snapshot schedule.", max_items=1, codec=each(link("regions/{region}/resourcePolicies"))),
         mapping("resource_manager_tags", "Resource Manager tags to bind to it.", read=Read.NEVER),
         text("storage_pool", "The storage pool that holds it.", codec=_POOL),

@@ -69,6 +69,10 @@ def _for_each(send: Callable[[_Interface], None], order: int) -> Patch:
 def _move(interface: _Interface) -> None:
     wanted = interface.wanted
     body = {key: wanted[key] for key in _GOES_WITH_A_MOVE if key in wanted}
+    if "stackType" in body and body["stackType"] == lookup(
+        interface.call.prior, ("network_interface", interface.index, "stack_type")
+    ):
+        del body["stackType"]
     if "network" not in body:
         body["network"] = relative(interface.call.api.get(quote(body["subnetwork"], safe="/:"))["network"])
     interface.patch(body | {"aliasIpRanges": wanted.get("aliasIpRanges", [])})

@@ -7,8 +7,8 @@ from stratiform.engine.equivalence import same
 from stratiform.engine.merge import merge
 from stratiform.schema import LOCAL, REPLACE, Change, Codec, flag
 from stratiform.schema.checks import matches
-from stratiform.schema.codecs import IP_ADDRESS, SHORT_NAME
-from stratiform.schema.spelling import last_segment, segment_after
+from stratiform.schema.codecs import IP_ADDRESS, SHORT_NAME, link
+from stratiform.schema.spelling import last_segment, relative, segment_after
 from stratiform.services.compute import interfaces as template
 from stratiform.services.compute.instance.inheriting import bound, inheriting
 from stratiform.services.compute.instance.interface_updates import ACCESS, ALIASES, FIELDS, IPV6_ACCESS, MOVE
@@ -48,6 +48,7 @@ _INHERITED = inheriting(template.NETWORK_INTERFACE, {
     "subnetwork": {"update": MOVE, "unknown_when": (".network",)},
     "subnetwork_project": {"update": MOVE, "unknown_when": (".network",), "codec": template.PROJECT_OF_LINK._replace(clean=SHORT_NAME.clean)},
     "network_ip": {"unknown_when": _MOVES},
+    "network_attachment": {"codec": link("regions/{region}/networkAttachments")._replace(decode=relative)},
     "stack_type": {"update": FIELDS},
     "igmp_query": {"update": FIELDS},
     "ipv6_address": {"update": FIELDS, "unknown_when": _RESTACKS},

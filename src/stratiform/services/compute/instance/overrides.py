@@ -64,7 +64,7 @@ def insert_body(call: Call, asked: State, template: Json) -> Json:
     if not merging:
         for name in _FALSE_WHEN_OMITTED.keys() & body.keys():
             body[name] = dict.fromkeys(_FALSE_WHEN_OMITTED[name], False) | body[name]
-        return body
+        return {"scheduling": template.get("scheduling") or {}} | body
     if "tags" in body:
         body["tags"] = {"items": sorted({*inherited["tags"], *asked["tags"]})}
     if "serviceAccounts" in body and first(asked["service_account"])["email"] is UNKNOWN:
@@ -122,7 +122,8 @@ def _disks(call: Call, asked: State, inherited: list[Json], merging: bool) -> li
     boot = [disk for disk in inherited if disk.get("boot")][:1]
     for disk in own("boot_disk"):
         boot = [_boot_disk(call, asked, disk, first(boot) if merging else {})]
-    scratch = [disk | {"initializeParams": {"diskType": "local-ssd"}} for disk in own("scratch_disk")]
+    local_ssd = expand_link("local-ssd", "zones/{zone}/diskTypes", call.place)
+    scratch = [disk | {"initializeParams": {"diskType": local_ssd}} for disk in own("scratch_disk")]
     bus = first(asked["boot_disk"]).get("interface")
     attached = [disk | ({"interface": bus} if _given(bus) else {}) for disk in own("attached_disk")]
     scratch = scratch or [disk for disk in inherited if disk.get("type") == "SCRATCH"]
@@ -150,8 +151,8 @@ def _in_zone(disk: Json, place: Mapping[str, str]) -> Json:
     parameters = disk.get("initializeParams") or {}
     if disk.get("source"):
         disk["source"] = expand_link(disk["source"], "zones/{zone}/disks", place)
-    if parameters.get("diskType"):
-        parameters["diskType"] = expand_link(parameters["diskType"], "zones/{zone}/diskTypes", place)
+    if "/" not in parameters.get("diskType", "/"):
+        parameters["diskType"] = f"zones/{place['zone']}/diskTypes/{parameters['diskType']}"
     if policies := parameters.get("resourcePolicies"):
         parameters["resourcePolicies"] = [
             expand_link(each, "regions/{region}/resourcePolicies", place) for each in policies

@@ -94,7 +94,7 @@ def _set_policies(update: Update) -> None:
         ensure(update.call, done, "addResourcePolicies", lambda _: {key: wanted})
 
 
-WHOLE = Patch(send=_put_whole)
+WHOLE = Patch(order=-1, send=_put_whole)
 PARAMS = Patch(send=_put_params)
 METADATA = Patch(send=_set_metadata)
 TAGS = Patch(send=_set_tags)
