@@ -41,6 +41,11 @@ def same_image(wanted: str, stored: str) -> bool:
     return one.preview == other.preview or min(len(one.composer), len(other.composer)) <= 1
 
 
+def is_exact(version: Value) -> bool:
+    image = parse(version)
+    return image is not None and len(image.airflow) == 3
+
+
 def impossible_move(stored: Value, wanted: Value) -> str | None:
     """Why Google cannot take an environment from one image to the other, if it cannot."""
     old, new = parse(stored), parse(wanted)

@@ -1,5 +1,6 @@
 """Lookups that find at plan what would fail an environment's create, the better part of an hour into it."""
 
+import difflib
 from contextlib import suppress
 
 from stratiform.cloud import ApiError, path_to
@@ -8,7 +9,7 @@ from stratiform.schema.codecs import expand_link
 from stratiform.schema.spelling import last_segment, region_of, relative, segment_after
 from stratiform.services.composer import ranges
 from stratiform.services.composer.generations import in_config
-from stratiform.services.composer.image import generation, live_generation, same_image
+from stratiform.services.composer.image import generation, impossible_move, is_exact, live_generation, same_image
 from stratiform.services.compute.preflight import check_machine, check_subnet
 from stratiform.values import UNKNOWN, Json, State, Value, dig, first, known, lookup
 
@@ -92,7 +93,8 @@ def _account(call: Call, plan: Plan) -> None:
         account = call.client("iam_beta").look_up(path_to("projects/{project}/serviceAccounts/{email}", where))
         trouble = "is disabled" if account.get("disabled") else ""
     except ApiError as error:
-        trouble = "does not exist" if error.not_found else ""
+        # A first apply usually makes the account too. A replacement would lose the environment before finding out.
+        trouble = "does not exist" if error.not_found and plan.replaced else ""
     if trouble:
         detail = f"{email} {trouble}. Unless this apply changes that, the create fails."
         call.diagnostics.warn(f"The service account {trouble}", detail, in_config("node_config.service_account"))
@@ -102,10 +104,15 @@ def _image(call: Call, plan: Plan) -> None:
     wanted = _given(plan, "software_config.image_version")
     listed = _list(call, call.state, "imageVersions", {"includePastReleases": "true"}) if wanted else []
     offered = [image.get("imageVersionId", "") for image in listed if not image.get("creationDisabled")]
-    if offered and not any(same_image(wanted, image) for image in offered):
+    # The list may lack some past releases, so an exact one is doubted only if it is listed as closed, or is too new.
+    past = is_exact(wanted) and not any(same_image(wanted, image.get("imageVersionId", "")) for image in listed)
+    if offered and not any(
+        not impossible_move(wanted, image) if past else same_image(wanted, image) for image in offered
+    ):
+        nearest = difflib.get_close_matches(wanted, offered, _IMAGES_NAMED, cutoff=0)
         detail = (
             f"Google does not list {wanted} for new environments in {call.state['region']}. "
-            f"Among those it lists: {', '.join(offered[:_IMAGES_NAMED])}."
+            f"Among those it lists: {', '.join(nearest)}."
         )
         call.diagnostics.warn("The image is not on offer", detail, in_config("software_config.image_version"))
 

@@ -1,0 +1,28 @@
+"""Shorthand for the Composer tests."""
+
+from stratiform.values import dig
+
+TYPE = "google_composer_environment"
+CREDENTIALS = "stratiform_composer_gke_credentials"
+ID = "projects/demo/locations/us-central1/environments/airflow"
+URL = f"/composer/v1/{ID}"
+ONE, TWO, THREE = "composer-1-airflow-2", "composer-2-airflow-2", "composer-3-airflow-2"
+UNINSTALLABLE = {"sandbox-conflict": ""}
+
+
+def environment(image=TWO, *, name="airflow", software=None, top=None, **config):
+    """A configuration; the keywords go in its `config` block."""
+    software_config = {"image_version": image, **(software or {})}
+    return {"name": name, "config": {"software_config": software_config, **config}, **(top or {})}
+
+
+def masks(sandbox):
+    return [write["query"]["updateMask"] for write in sandbox.writes() if write["method"] == "PATCH"]
+
+
+def live(sandbox, dotted):
+    return dig(sandbox.api("GET", URL), dotted)
+
+
+def gke_attributes(state):
+    return {name: value for name, value in state.items() if name.startswith("gke_")}

@@ -1,0 +1,177 @@
+import hashlib
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from tests.services.composer.environments import CREDENTIALS, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes, masks
+from tests.support.workspace import ROOT, header
+
+pytestmark = pytest.mark.cli
+
+TOKEN = "ya29.a-token-that-must-not-be-stored"
+
+
+def resource(name, image, *, provider="stratiform", software="", rest=""):
+    config = f'config {{\nsoftware_config {{\nimage_version = "{image}"\n{software}\n}}\n}}'
+    return f'resource "{TYPE}" "{name}" {{\nprovider = {provider}\nname = "{name}"\n{config}\n{rest}\n}}\n'
+
+
+def example(here):
+    shutil.copytree(ROOT / "examples/composer-gke", here.path, dirs_exist_ok=True)
+    return here
+
+
+def files_holding(here, secret):
+    """State, its backup and the members of saved plans."""
+    contents = {path.name: path.read_bytes() for path in here.path.rglob("*") if path.is_file()}
+    with zipfile.ZipFile(here.path / "saved.tfplan") as plan:
+        contents |= {f"saved.tfplan/{name}": plan.read(name) for name in plan.namelist()}
+    return {name for name, content in contents.items() if secret.encode() in content}
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_the_example_outputs_every_attribute_and_stores_no_token(cli, workspace):
+    here = example(workspace(cli))
+    here.environment["GOOGLE_OAUTH_ACCESS_TOKEN"] = TOKEN
+    # Stands in for the Kubernetes provider: it takes the token, and the check proves which token that is.
+    here.write(
+        f"""
+        provider "stratiform" {{
+          alias        = "consumer"
+          access_token = ephemeral.{CREDENTIALS}.checked.token
+        }}
+        data "google_compute_zones" "seen" {{
+          provider = stratiform.consumer
+          project  = "demo"
+          region   = split("/", {TYPE}.airflow.id)[3]
+        }}
+        ephemeral "{CREDENTIALS}" "checked" {{
+          environment = {TYPE}.airflow.id
+          lifecycle {{
+            postcondition {{
+              condition = alltrue([
+                sha256(self.token) == "{hashlib.sha256(TOKEN.encode()).hexdigest()}",
+                self.host == "https://${{{TYPE}.airflow.gke_endpoint}}",
+                base64encode(self.cluster_ca_certificate) == {TYPE}.airflow.gke_master_auth[0].cluster_ca_certificate,
+              ])
+              error_message = "Wrong credentials."
+            }}
+          }}
+        }}
+        """,
+        "consumer.tf",
+    )
+    here.apply()
+    outputs, attributes = here.outputs(), gke_attributes(here.state()[f"{TYPE}.airflow"])
+    [certificates], _ = attributes.pop("gke_master_auth"), attributes.pop("gke_maintenance_policy")
+    attributes |= {f"gke_{name}": value for name, value in certificates.items()}
+    assert {name: outputs[name] for name in attributes} == attributes
+    assert {name for name, output in here.stored()["outputs"].items() if output.get("sensitive")} == {"gke_client_key"}
+
+    planning = here.run("plan", "-out=saved.tfplan", "-var", "pypi_packages={}").stdout
+    assert f"ephemeral.{CREDENTIALS}.checked: Opening" in planning
+    assert TOKEN not in planning + here.run("apply", "saved.tfplan").stdout
+    assert {"terraform.tfstate", "saved.tfplan/tfstate"} <= files_holding(here, outputs["gke_endpoint"])
+    assert files_holding(here, TOKEN) == set()
+    here.assert_empty_plan("-var", "pypi_packages={}")
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_the_examples_postcondition_fails_a_pipeline_and_the_next_apply_mends_it(cli, workspace, sandbox):
+    here = example(workspace(cli))
+    output = here.fails("apply", "-auto-approve", "-var", f"pypi_packages={json.dumps(UNINSTALLABLE)}")
+    assert "created without its PyPI packages" in output
+    assert f"Not installed: {next(iter(UNINSTALLABLE))}." in output
+    sandbox.clear_requests()
+    here.apply()
+    assert masks(sandbox) == ["config.softwareConfig.pypiPackages"]
+    assert len(sandbox.writes()) == 1
+    here.assert_empty_plan()
+
+
+def upstream_view(cluster):
+    """The parts of upstream's data source that we mirror, under our names."""
+    plain = ["id", "name", "location", "self_link", "endpoint", "label_fingerprint", "master_version"]
+    view = {name: cluster[name] for name in [*plain, "tpu_ipv4_cidr_block", "services_ipv4_cidr"]}
+    kept = {
+        "maintenance_policy": ["daily_maintenance_window"],
+        "master_auth": ["client_certificate", "client_key", "cluster_ca_certificate"],
+    }
+    view |= {name: [{key: item[key] for key in keys} for item in cluster[name]] for name, keys in kept.items()}
+    return {f"gke_{name}": value for name, value in view.items()}
+
+
+def test_each_gke_attribute_equals_upstreams_data_source(workspace):
+    daily = 'start_time = "2030-01-01T02:00:00Z"\nend_time = "2030-01-01T08:00:00Z"\nrecurrence = "FREQ=DAILY"'
+    here = workspace().write(
+        header("google", "stratiform")
+        + f"""
+        resource "{TYPE}" "each" {{
+          provider = stratiform
+          for_each = {{ one = "composer-1-airflow-2", two = "{TWO}", daily = "{TWO}" }}
+          name     = each.key
+          config {{
+            software_config {{ image_version = each.value }}
+            dynamic "maintenance_window" {{
+              for_each = each.key == "daily" ? [1] : []
+              content {{\n{daily}\n}}
+            }}
+          }}
+        }}
+        data "{TYPE}" "each" {{
+          provider = stratiform
+          for_each = {TYPE}.each
+          name     = each.value.name
+        }}
+        data "google_container_cluster" "each" {{
+          for_each = {TYPE}.each
+          location = split("/", each.value.config[0].gke_cluster)[3]
+          name     = split("/", each.value.config[0].gke_cluster)[5]
+        }}
+        output "authority" {{ value = data.{TYPE}.each["two"].gke_master_auth[0].cluster_ca_certificate }}
+        """
+    )
+    here.apply()
+    state = here.state()
+    for name in ("one", "two", "daily"):
+        expected = upstream_view(state[f'data.google_container_cluster.each["{name}"]'])
+        assert expected["gke_endpoint"]
+        assert gke_attributes(state[f'{TYPE}.each["{name}"]']) == expected
+        assert gke_attributes(state[f'data.{TYPE}.each["{name}"]']) == expected
+    here.write(f'output "key" {{ value = {TYPE}.each["two"].gke_master_auth[0].client_key }}', "key.tf")
+    assert "Output refers to sensitive values" in here.fails("plan")
+
+
+def test_credentials_for_composer_3_fail_with_the_reason(workspace):
+    credentials = f'ephemeral "{CREDENTIALS}" "three" {{ environment = {TYPE}.three.id }}\n'
+    here = workspace().write(header("stratiform") + resource("three", THREE) + credentials)
+    assert "Composer 3 has no GKE cluster in your project" in here.fails("apply", "-auto-approve")
+
+
+def test_the_way_out_from_the_extras(workspace, sandbox):
+    """With the GKE attributes in state and packages pending, upstream takes over with no rebuild."""
+    pins = f"pypi_packages = {json.dumps(UNINSTALLABLE)}"
+    here = workspace().write(
+        header("google", "stratiform")
+        + resource("airflow", TWO, software=pins)
+        + f'ephemeral "{CREDENTIALS}" "airflow" {{ environment = {TYPE}.airflow.id }}\n'
+        + f'output "endpoint" {{ value = {TYPE}.airflow.gke_endpoint }}'
+    )
+    here.apply()
+    assert here.state()[f"{TYPE}.airflow"]["pending_pypi_packages"] == UNINSTALLABLE
+    sandbox.clear_requests()
+    here.write(
+        header("google", "stratiform")
+        + resource("airflow", TWO, provider="google")
+        + f"""
+        data "google_container_cluster" "airflow" {{
+          location = split("/", {TYPE}.airflow.config[0].gke_cluster)[3]
+          name     = split("/", {TYPE}.airflow.config[0].gke_cluster)[5]
+        }}
+        output "endpoint" {{ value = data.google_container_cluster.airflow.endpoint }}
+        """
+    )
+    here.assert_empty_plan()
+    assert sandbox.writes() == []
