@@ -15,7 +15,7 @@ from stratiform.engine.validate import validate
 from stratiform.plugin import schemas, wire
 from stratiform.plugin.wire import Message, pack, unpack
 from stratiform.schema import Declaration, Resource, text
-from stratiform.values import Problem, State, known
+from stratiform.values import Diagnostics, Problem, State, known
 
 _PROVIDER_META = Declaration(
     "provider_meta", "", [text("module_name", "The module's name, which is not sent anywhere.")]
@@ -40,7 +40,7 @@ class Calls:
             "ephemeral_resource_schemas": {
                 name: schemas.schema(each.declaration) for name, each in EPHEMERAL_RESOURCES.items()
             },
-            "server_capabilities": {"get_provider_schema_optional": True},
+            "server_capabilities": {"get_provider_schema_optional": True, "move_resource_state": True},
         }
 
     def GetResourceIdentitySchemas(self, _: Any) -> Message:
@@ -64,11 +64,15 @@ class Calls:
         return {}
 
     def UpgradeResourceState(self, request: Any) -> Message:
-        if not request.raw.json:
-            detail = "Run `terraform apply -refresh-only` with hashicorp/google once, which rewrites it."
-            raise Problem("This state is in the format of Terraform 0.11", detail)
-        resource = RESOURCES[request.type_name].resource
-        return {"state": pack(upgrade(resource, request.version, json.loads(request.raw.json)))}
+        return {"state": pack(_upgraded(request))}
+
+    def MoveResourceState(self, request: Any) -> Message:
+        """Terraform calls this for a `moved` block that also changes the provider."""
+        if request.source_type_name != request.type_name:
+            detail = f"A {request.source_type_name} cannot become a {request.type_name}. Use `removed` and `import`."
+            raise Problem("The types differ", detail)
+        outcome = Outcome(_upgraded(request), Private(request.private), Diagnostics())
+        return _outcome(RESOURCES[request.type_name].resource, outcome)
 
     def UpgradeResourceIdentity(self, request: Any) -> Message:
         resource, stored = RESOURCES[request.type_name].resource, json.loads(request.raw.json)
@@ -125,6 +129,13 @@ class Calls:
             key: pack(conform(fields, config | found | typed)),
             "diagnostics": wire.diagnostics(session.diagnostics),
         }
+
+
+def _upgraded(request: Any) -> State:
+    if not request.raw.json:
+        detail = "Run `terraform apply -refresh-only` with hashicorp/google once, which rewrites it."
+        raise Problem("This state is in the format of Terraform 0.11", detail)
+    return upgrade(RESOURCES[request.type_name].resource, request.version, json.loads(request.raw.json))
 
 
 def _validated(declaration: Declaration, request: Any) -> Message:
