@@ -42,6 +42,11 @@ def is_dns_name(name: str) -> bool:
     return len(name) <= 254 and re.fullmatch(_NAME, name) is not None
 
 
+def network_url(url: str) -> str:
+    """Clients build this from their Compute endpoint, and hashicorp/google can read back only an https URL."""
+    return re.sub(r"^http://[^/]+/", "https://www.googleapis.com/", url)
+
+
 def record_set(given: Json, field: str) -> Json:
     """The record set as it is stored and shown, or a 400."""
     for name in ("name", "type"):
@@ -123,6 +128,8 @@ def _policy(value: Any, kind: str, key: str, field: str) -> Any:
     """Part of a routing policy, with its `kind`s and without its unset values."""
     if key == "rrdatas":
         return _values(kind, value, field)
+    if key == "networkUrl":
+        return network_url(value)
     if isinstance(value, list):
         return [_policy(item, kind, key, f"{field}[{index}]") for index, item in enumerate(value)]
     if not isinstance(value, dict):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from stratiform.sandbox.core import Json, invalid
-from stratiform.sandbox.dns.record_data import is_dns_name
+from stratiform.sandbox.dns.record_data import is_dns_name, network_url
 from stratiform.sandbox.dns.service import bad_value, duplicate, required
 
 ENTITY = "entity.managedZone"
@@ -70,7 +70,7 @@ def _dnssec(config: Json) -> Json:
 def _network(reference: Json, field: str, kind: str) -> Json:
     if not re.fullmatch(_NETWORK_URL, reference.get("networkUrl", "")):
         raise bad_value(f"{ENTITY}.{field}.networkUrl", reference.get("networkUrl", ""))
-    return {**reference, "kind": kind}
+    return {**reference, "networkUrl": network_url(reference["networkUrl"]), "kind": kind}
 
 
 def _visibility(config: Json) -> Json:
