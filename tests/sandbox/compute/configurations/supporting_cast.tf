@@ -165,9 +165,11 @@ resource "google_compute_instance" "plain" {
     access_config {
       nat_ip = var.edited ? google_compute_address.external["vm"].address : null
     }
+  }
+  network_interface {
+    network = data.google_compute_network.default.id
     alias_ip_range {
-      subnetwork_range_name = "pods"
-      ip_cidr_range         = var.edited ? "/26" : "/24"
+      ip_cidr_range = var.edited ? "/26" : "/24"
     }
   }
   scheduling {
