@@ -77,7 +77,7 @@ def test_the_log_is_ordered_bounded_and_free_of_tokens(sandbox, monkeypatch):
     sandbox.api("POST", ZONES, ZONE, alt="json")
     sandbox.send("GET", f"{ZONES}?access_token=s3cret&key=s3cret", headers={"Authorization": "Bearer s3cret"})
     with sandbox.malformed():
-        sandbox.refusal("POST", "/token", {"grant": [{"refresh_token": "s3cret"}]})
+        sandbox.refusal("POST", "/token", {"grant": [{"refresh_token": "s3cret", "rawKey": "s3cret"}]})
     log = sandbox.requests()
     assert len(log) == 3
     assert log[0] == {"method": "POST", "path": ZONES, "query": {"alt": "json"}, "body": ZONE, "status": 200}

@@ -11,7 +11,10 @@ MAX_ENTRIES = 10_000
 MAX_BYTES = 32 * 2**20
 HIDDEN = "(hidden)"
 _SECRET_PARAMETERS = ("key", "access_token", "oauth_token", "bearer_token", "token")
-_SECRET_FIELD = re.compile(r"(access|refresh|id|subject|oauth|bearer)_?token|client_?secret|private_?key(data)?", re.I)
+_SECRET_FIELD = re.compile(
+    r"(access|refresh|id|subject|oauth|bearer)_?token|client_?secret|private_?key(data)?|(raw|rsa_?encrypted)_?key",
+    re.I,
+)
 
 
 class Journal:
