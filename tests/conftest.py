@@ -1,4 +1,5 @@
 import itertools
+import sys
 
 import pytest
 
@@ -7,6 +8,15 @@ from tests.support.driver import Driver
 from tests.support.workspace import Workspace, overriding_configuration
 
 pytest_plugins = ["tests.support.sandbox"]
+
+
+def _stay_on_loopback(event, arguments):
+    """Commands get the sandbox's proxy variables. This guards the clients that run inside the test process."""
+    if event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", "::1", "localhost", None):
+        pytest.fail(f"a test tried to reach {arguments[0]}")
+
+
+sys.addaudithook(_stay_on_loopback)
 
 
 @pytest.fixture(scope="session")
