@@ -133,6 +133,17 @@ def test_a_failed_start_shows_in_the_next_plan(world, vm, config, sandbox):
     assert vm.action(edited) == "none"
 
 
+def test_every_verb_ends_well_when_its_operation_cannot_be_polled(world, vm, config, sandbox):
+    world.disk("data")
+    for edit, _ in (*LIVE[:5], *STOPPED[:7]):
+        config |= edit
+    config["network_interface"] = {"subnetwork": "back", "access_config": {}}
+    config |= {"attached_disk": {"source": "data"}, "boot_disk": {"initialize_params": {"size": 30}}}
+    sandbox.fault(path="/operations/", action="error", status=403)
+    vm.converge(config | STOP | {"timeouts": {"update": "2m"}})
+    assert (world.vm()["status"], world.subnets(), world.external()) == ("RUNNING", ["back"], [True])
+
+
 def test_a_stale_fingerprint_is_read_again(world, vm, config, sandbox):
     sandbox.fault(method="POST", path="setMetadata", action="error", status=412, message="Stale fingerprint", times=1)
     vm.converge(config | {"metadata": {"a": "b"}})

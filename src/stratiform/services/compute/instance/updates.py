@@ -40,10 +40,11 @@ def _put_features(update: Update) -> None:
 
 
 def _put_params(update: Update) -> None:
-    """Google never answers with them: an imported VM is taken to have them, and no read can witness the write."""
+    """Google never answers with them, so an imported VM is taken to have them."""
     call = update.call
     if not call.private.get("imported") or any(change.old for change in update.changes):
-        call.write("PUT", call.path, current(call) | {"params": call.encode().get("params") or {}})
+        body = current(call) | {"params": call.encode().get("params") or {}}
+        call.write("PUT", call.path, body, witness=update.witness)
 
 
 def _set_scheduling(update: Update) -> None:
