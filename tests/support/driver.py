@@ -6,7 +6,6 @@ A configuration is a dict that leaves out what is unset, with a bare dict for a 
 import threading
 
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
-from stratiform.cloud import SERVICES
 from stratiform.engine import Provider, Session, lifecycle
 from stratiform.engine.apply import apply
 from stratiform.engine.clean import clean
@@ -46,10 +45,7 @@ def problems(type_name, config):
 
 class Driver:
     def __init__(self, environment, **settings):
-        # A service that the sandbox lacks must get a 501 from it, and never fall back to Google's address.
-        url = environment["STRATIFORM_SANDBOX_URL"]
-        self.environment = {f"GOOGLE_{name.upper()}_CUSTOM_ENDPOINT": f"{url}/{name}/v1/" for name in SERVICES}
-        self.environment |= environment
+        self.environment = environment
         self.settings = SETTINGS | settings
         self.stop = threading.Event()
 
