@@ -38,7 +38,7 @@ NETWORKS = [
             "project": "demo",
             "description": "The main network",
             "auto_create_subnetworks": False,
-            "delete_default_routes_on_create": True,
+            "delete_default_routes_on_create": False,
             "mtu": 1500,
             "enable_ula_internal_ipv6": True,
             "internal_ipv6_range": "fd20:1:2:0:0:0:0:0/48",
@@ -217,10 +217,11 @@ TEMPLATES = [
                     "source_image_encryption_key": source_key(raw_key=RAW_KEY, rsa_encrypted_key=RAW_KEY),
                 },
                 {
+                    "device_name": "restored",
                     "source_snapshot": "projects/demo/global/snapshots/nightly",
                     "source_snapshot_encryption_key": source_key(raw_key=RAW_KEY, rsa_encrypted_key=RAW_KEY),
                 },
-                {"type": "SCRATCH", "disk_type": "local-ssd", "disk_size_gb": 375},
+                {"type": "SCRATCH", "disk_type": "local-ssd", "disk_size_gb": 375, "interface": "SCSI"},
                 {"source": "shared", "mode": "READ_ONLY", "auto_delete": False},
             ],
             "network_interface": [

@@ -41,6 +41,11 @@ def test_turning_on_ipv6_gives_the_range_in_the_same_apply(driver, sandbox):
     assert network.state["internal_ipv6_range"] == sandbox.api("GET", PATH)["internalIpv6Range"]
 
 
+def test_turning_off_ipv6_is_sent(driver, sandbox):
+    driver.create(TYPE, MAIN | {"enable_ula_internal_ipv6": True}).apply(MAIN)
+    assert sandbox.writes()[-1]["body"] == {"enableUlaInternalIpv6": False}
+
+
 def test_only_its_own_default_route_is_deleted(driver, sandbox):
     driver.create(TYPE, {"name": "other", "auto_create_subnetworks": False})
     driver.create(TYPE, MAIN | {"delete_default_routes_on_create": True})

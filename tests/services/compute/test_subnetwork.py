@@ -86,6 +86,10 @@ def test_every_spelling_of_its_network_is_the_same_but_not_another_projects(crea
     assert subnet.action(DATA | {"network": "projects/host/global/networks/main"}) == "replace"
 
 
+def test_the_older_name_of_the_default_purpose_is_no_change(create):
+    assert create(DATA).action(DATA | {"purpose": "PRIVATE_RFC_1918"}) == "none"
+
+
 def test_import(create, driver):
     create(BOTH)
     for target in ("data", "us-central1/data", "demo/us-central1/data", PATH, {"name": "data"}):

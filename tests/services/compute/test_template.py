@@ -7,6 +7,7 @@ from stratiform.engine.upgrade import upgrade
 from stratiform.services.compute import template as template_module
 from stratiform.services.compute.template_disks import in_stored_order
 from stratiform.values import UNKNOWN
+from tests.sandbox.compute.client import Compute
 from tests.support.driver import problems, text_of
 
 TYPE = "google_compute_instance_template"
@@ -134,9 +135,8 @@ def test_a_namesake_made_behind_our_back_is_not_ours(driver):
 
 def test_a_template_in_use_names_its_user_and_the_way_to_replace_it(driver, sandbox):
     template = driver.create(TYPE, WEB)
-    group = "projects/demo/zones/us-central1-a/instanceGroupManagers/fleet"
-    message = f"The instance_template resource '{template.state['id']}' is already being used by '{group}'"
-    sandbox.fault(action="error", method="DELETE", status=400, reason="resourceInUseByAnotherResource", message=message)
+    fleet = {"name": "fleet", "instanceTemplate": template.state["self_link"], "targetSize": 0}
+    group = Compute(sandbox).post("zones/us-central1-a/instanceGroupManagers", fleet)["selfLink"].partition("/v1/")[2]
     template.apply(WEB | {"machine_type": "e2-small"})
     assert f"web is used by {group}" in template.errors
     assert "name_prefix" in template.errors

@@ -8,7 +8,7 @@ from stratiform.schema import SERVER, Codec, Scope, blocks, integer, text
 from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, between
 from stratiform.schema.codecs import IP_ADDRESS, RANGE_OR_SIZE, expand_link, link, same_link
 from stratiform.schema.rules import at_least_one
-from stratiform.schema.spelling import segment_after
+from stratiform.schema.spelling import relative, segment_after
 from stratiform.services.compute.machine import UPPER_CASE
 from stratiform.values import UNKNOWN, State
 
@@ -50,6 +50,7 @@ def typed_as(kind: str) -> Codec:
 SUBNETWORK = Codec(encode=_encode_subnetwork, same=same_link)
 PROJECT_OF_LINK = Codec(encode=lambda *_: None, decode=lambda value: segment_after(value, "projects"))
 """For `subnetwork_project`, which the API has only as a part of the subnet's link."""
+_ATTACHMENT = link("regions/{region}/networkAttachments")._replace(decode=relative)
 _ALIAS_RANGE = Check("a CIDR range, one address, or only a size such as /24", _is_alias_range)
 _INTERNAL_ADDRESS = Check(
     f"{IPV4.expects}, or a reserved address", lambda value: value[0].isalpha() or IPV4.passes(value)
@@ -62,7 +63,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
     text("network", "The network, by name or link. A subnet implies it.", default=SERVER, codec=link("global/networks")),
     text("subnetwork", "The subnet, by name or link.", default=SERVER, codec=SUBNETWORK),
     text("subnetwork_project", "The project of a subnet that is given by name.", api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
-    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.", default=SERVER, codec=link("regions/{region}/networkAttachments")),
+    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.", default=SERVER, codec=_ATTACHMENT),
     text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=_INTERNAL_ADDRESS),
     text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
     integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),

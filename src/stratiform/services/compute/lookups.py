@@ -1,7 +1,5 @@
 """The data sources google_compute_zones, google_compute_image and google_client_config."""
 
-import json
-
 from stratiform.cloud import path_to
 from stratiform.engine import Reader, Session
 from stratiform.engine.decode import decode
@@ -129,7 +127,6 @@ class ClientConfig(Reader):
         if not known(state):
             detail = "Its project, region, zone or default labels depend on something that is not applied yet."
             raise Problem("The provider's configuration is not known yet", detail)
-        # Quoted, as hashicorp/google has them.
-        parts = {name: json.dumps(value) if value else "<null>" for name, value in state.items()}
+        parts = {name: value or "" for name, value in state.items()}
         object_id = "projects/{project}/regions/{region}/zones/{zone}".format_map(parts)
         return state | {"access_token": session.provider.cloud.token(), "id": object_id}

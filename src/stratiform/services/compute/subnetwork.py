@@ -25,7 +25,7 @@ from stratiform.schema import (
     text,
 )
 from stratiform.schema.checks import CIDR, between, resource_name
-from stratiform.schema.codecs import IP_ADDRESS, LINK, SHORT_NAME, link
+from stratiform.schema.codecs import IP_ADDRESS, LINK, SHORT_NAME, by, link
 from stratiform.services.compute.common import PARAMS, SELF_LINK
 from stratiform.services.compute.machine import UPPER_CASE
 from stratiform.values import UNKNOWN, Json, Path, Problem, State, known
@@ -36,6 +36,12 @@ _IPV6 = ("stack_type", "ipv6_access_type", "ip_collection")
 
 def _send(update: Update, body: Json | None = None) -> None:
     update.request((body or update.body()) | {"fingerprint": update.live().get("fingerprint")})
+
+
+def _send_stack(update: Update) -> None:
+    """These settings depend on each other, so those that stay go along too."""
+    keys = {field.api for field in update.call.resource.fields if field.update is update.patch}
+    _send(update, {key: value for key, value in update.call.encode().items() if key in keys} | update.body())
 
 
 def _send_logging(update: Update) -> None:
@@ -85,7 +91,9 @@ def _ranges_are_distinct(config: State) -> Iterator[Problem]:
 
 _EXPAND = Patch(order=-2, method="POST", suffix="/expandIpCidrRange")
 _GOOGLE_ACCESS = Patch(order=-1, method="POST", suffix="/setPrivateIpGoogleAccess")
-_STACK = Patch(send=_send)
+_STACK = Patch(send=_send_stack)
+# PRIVATE_RFC_1918 is an older name of PRIVATE.
+_PURPOSE = UPPER_CASE._replace(same=by(lambda purpose: purpose.upper().removesuffix("_RFC_1918")))
 _ENABLED = Codec(encode=lambda logging, _: {"enable": True} | logging)
 
 # fmt: off
@@ -111,7 +119,7 @@ SUBNETWORK = Resource("google_compute_subnetwork", "A range of addresses in one 
     text("external_ipv6_prefix", "Its external IPv6 range.", default=SERVER, codec=IP_ADDRESS, unknown_when=_IPV6),
     text("internal_ipv6_prefix", "Its internal IPv6 range.", default=SERVER, codec=IP_ADDRESS, check=CIDR, unknown_when=_IPV6),
     flag("allow_subnet_cidr_routes_overlap", "Let its ranges overlap routes that are learned by BGP.", default=SERVER, update=_STACK, send_zero=True),
-    text("purpose", "What it is for, such as PRIVATE or REGIONAL_MANAGED_PROXY.", default=SERVER, update=Patch(send=_send), codec=UPPER_CASE),
+    text("purpose", "What it is for, such as PRIVATE or REGIONAL_MANAGED_PROXY.", default=SERVER, update=Patch(send=_send), codec=_PURPOSE),
     text("role", "Whether a proxy-only subnet is in use or standing by.", update=Patch(send=_send), choices=("ACTIVE", "BACKUP")),
     text("resolve_subnet_mask", "Which addresses answer ARP, so that VMs can be given the subnet's real mask.", choices=("ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING")),
     block("log_config", "Flow logs, which are on only with this block.", update=Patch(send=_send_logging), codec=_ENABLED, fields=[
@@ -157,6 +165,8 @@ class Subnetwork(Handler):
 
     def create(self, call: Call) -> None:
         body = call.encode()
+        # The path names it.
+        del body["region"]
         if body.get("purpose") not in _PROXY_ONLY:
             body.setdefault("logConfig", {"enable": False})
         self.insert(call, body)

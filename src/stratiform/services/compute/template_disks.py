@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stratiform.engine import Call
 from stratiform.schema import SERVER, Change, Codec, Field, Read, block, blocks, flag, integer, mapping, strings, text
 from stratiform.schema.checks import LABEL, at_least
-from stratiform.schema.codecs import INT64, LINK, by, each
+from stratiform.schema.codecs import INT64, LINK, by, each, link
 from stratiform.schema.spelling import last_segment, relative
 from stratiform.services.compute.images import image_paths, resolve_image
 from stratiform.services.compute.machine import BARE_NAME, UPPER_CASE
@@ -27,6 +27,7 @@ _IDENTIFIED_BY = {
     "source": "source",
     "disk_name": "initializeParams.diskName",
 }
+_POOL = link("zones/{zone}/storagePools", url=True)._replace(decode=last_segment, same=by(last_segment))
 _FEATURE = Codec(
     clean=str.upper, encode=lambda name, _: {"type": name}, decode=lambda item: item.get("type", ""), same=by(str.upper)
 )
@@ -77,7 +78,7 @@ def _source_key(source: str) -> Field:
 
 DISK = blocks("disk", "Disks. The first is the boot disk.", api="properties.disks", required=True, rules=(_existing_or_new, _scratch_is_local_ssd), fields=[
     flag("boot", "Whether the VM boots from it.", default=SERVER),
-    flag("auto_delete", "Delete it along with the VM.", default=True, send_zero=True),
+    flag("auto_delete", "Delete it along with the VM.", default=True),
     text("type", "SCRATCH for a local SSD.", default=SERVER, choices=("PERSISTENT", "SCRATCH")),
     text("mode", "Whether the VM may write to it.", default=SERVER, choices=("READ_WRITE", "READ_ONLY")),
     text("interface", "How it is attached.", default=SERVER, choices=("SCSI", "NVME")),
@@ -92,7 +93,7 @@ DISK = blocks("disk", "Disks. The first is the boot disk.", api="properties.disk
     text("disk_type", "Its kind, such as `pd-balanced`. Defaults to `pd-standard`.", api="initializeParams.diskType", default=SERVER, codec=BARE_NAME),
     integer("provisioned_iops", "Operations a second, for kinds that let you choose.", api="initializeParams.provisionedIops", default=SERVER, codec=INT64, check=at_least(0)),
     integer("provisioned_throughput", "MiB a second, for kinds that let you choose.", api="initializeParams.provisionedThroughput", default=SERVER, codec=INT64, check=at_least(0)),
-    text("storage_pool", "The storage pool to make it in.", api="initializeParams.storagePool", codec=Codec(same=by(last_segment))),
+    text("storage_pool", "The storage pool to make it in.", api="initializeParams.storagePool", codec=_POOL),
     mapping("labels", "The new disk's labels.", api="initializeParams.labels", check=LABEL),
     mapping("resource_manager_tags", "Tags to bind to it, as `tagKeys/ID` to `tagValues/ID`.", api="initializeParams.resourceManagerTags", read=Read.IF_PRESENT),
     strings("resource_policies", "A snapshot schedule.", api="initializeParams.resourcePolicies", max_items=1, codec=each(BARE_NAME)),
@@ -109,8 +110,6 @@ DISK = blocks("disk", "Disks. The first is the boot disk.", api="properties.disk
 def complete_disks(call: Call, disks: list[Json]) -> None:
     """Add what the API has no default for, and resolve short image names."""
     for index, disk in enumerate(disks):
-        disk.setdefault("type", "PERSISTENT")
-        disk.setdefault("mode", "READ_WRITE")
         if index == 0:
             disk["boot"] = True
         if "source" in disk:
