@@ -17,7 +17,7 @@ _NOT_INHERITED = 'The stratiform provider block does not inherit from provider "
 
 def review(resource: Resource, plan: Plan, prior: State) -> None:
     for change in plan.changes:
-        if change.field.swallowed and change.path in plan.replace and known(change.new):
+        if change.path in plan.replace and known(change.new) and _upstream_swallows(change):
             _swallowed_edit(plan, change)
     if plan.replace:
         _moving(resource, plan, prior)
@@ -28,6 +28,13 @@ def review(resource: Resource, plan: Plan, prior: State) -> None:
 def taken_on_trust(plan: Plan, change: Change) -> None:
     detail = f"Google does not report `{describe(change.path)}`, so the configured value is only recorded in state."
     plan.diagnostics.warn("An imported argument cannot be checked", detail, change.path)
+
+
+def _upstream_swallows(change: Change) -> bool:
+    """An edit inside a set of blocks is one change, of the whole set."""
+    field = change.field
+    edited_inside = bool(field.fields) and len(change.old or ()) == len(change.new or ())
+    return field.swallowed or (edited_inside and all(child.swallowed for child in field.fields))
 
 
 def _swallowed_edit(plan: Plan, change: Change) -> None:

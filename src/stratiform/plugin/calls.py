@@ -75,6 +75,9 @@ class Calls:
         return _outcome(RESOURCES[request.type_name].resource, outcome)
 
     def UpgradeResourceIdentity(self, request: Any) -> Message:
+        if not request.raw.json:
+            # OpenTofu and older releases store none. The next read supplies it.
+            return {}
         resource, stored = RESOURCES[request.type_name].resource, json.loads(request.raw.json)
         return {"identity": {"identity_data": pack({name: stored.get(name) for name in resource.identity})}}
 
