@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sandbox.compute.client import ZONE
+from tests.sandbox.compute.client import ZONE, boot_disk
 
 
 def test_regions_and_zones_agree(compute):
@@ -52,3 +52,9 @@ def test_images(compute):
 
     own = compute.post("global/images", {"name": "base-1", "family": "base", "sourceImage": image["selfLink"]})
     assert compute.get("global/images/family/base") == own
+
+
+def test_a_family_view_is_a_source_image(compute):
+    view = "projects/debian-cloud/zones/-/imageFamilyViews/debian-12"
+    compute.vm("vm", disks=[boot_disk(sourceImage=view)])
+    assert compute.get(f"{ZONE}/disks/vm")["sourceImage"] == compute.get(view)["image"]["selfLink"]

@@ -48,8 +48,9 @@ def test_a_repeated_request_id_gives_the_first_operation(compute):
 
 def test_lists_filter_by_label_and_name(compute):
     for name, team in [("a", "red"), ("ab", "blue"), ("c", "red")]:
-        compute.vm(name, labels={"team": team})
+        compute.vm(name, labels={"team": team, "env": "test"})
     assert compute.names(INSTANCES, filter="labels.team = red") == ["a", "c"]
+    assert compute.names(INSTANCES, filter="labels.env = test AND labels.team = blue") == ["ab"]
     assert compute.names(INSTANCES, filter="name = a") == ["a"]
     assert compute.names(INSTANCES, filter='(name = "ab") OR (name = "c")') == ["ab", "c"]
     assert compute.names(INSTANCES, filter="name eq a.*") == ["a", "ab"]

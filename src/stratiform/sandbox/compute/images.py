@@ -1,5 +1,7 @@
 """Images: the public ones, and those that a project makes."""
 
+import re
+
 from stratiform.sandbox.compute.catalogue.images import from_family, public_image, public_images
 from stratiform.sandbox.compute.links import global_scope, last, project_of, resolve
 from stratiform.sandbox.compute.lists import plain_list, sorted_page
@@ -41,6 +43,8 @@ IMAGES = Images("image", GLOBAL).serve("create", "get", "list", "delete")
 
 
 def find_image(world: World, reference: str, user: str, field: str) -> Json:
+    # gcloud names a family by its view.
+    reference = re.sub(r"zones/[^/]+/imageFamilyViews/", "global/images/family/", reference)
     return IMAGES.find(world, resolve(reference, global_scope(user), "images", field))
 
 
