@@ -147,6 +147,17 @@ def test_external_ip_removes_and_adds_an_address_in_place(world, driver):
     assert (world.external(), world.vm()["id"]) == ([True, False, False], made)
 
 
+def test_external_ip_true_gives_an_inherited_interface_an_address(world, driver):
+    vm = driver.create(VM, world.config(network_interface=[{}, {"external_ip": True}], **MERGE))
+    assert world.external() == [True, True, False]
+    assert b"overrides" not in vm.private
+
+
+def test_a_subnets_project_means_nothing_without_a_subnet(world, driver):
+    vm = driver.create(VM, world.config(network_interface={"subnetwork_project": "host"}, **MERGE))
+    assert vm.state["network_interface"][0]["subnetwork_project"] == "demo"
+
+
 def test_external_ip_on_the_vm_reaches_interfaces_that_have_no_block(world, driver):
     driver.create(VM, world.config(external_ip=False))
     assert (world.subnets(), world.external()) == (ALL_THREE, [False, False, False])

@@ -144,7 +144,8 @@ def plan_attached_disks(plan: Plan, prior: State) -> None:
 def refuse_impossible_boot_disk(plan: Plan) -> None:
     path = ("boot_disk", 0, "initialize_params")
     disk = first(plan.config["boot_disk"])
-    if plan.prior is None and disk.get("source") and disk["source"] is not UNKNOWN and disk["initialize_params"]:
+    both = [disk.get("source"), disk.get("initialize_params")]
+    if plan.prior is None and all(both) and UNKNOWN not in both:
         detail = "A new VM boots from the disk in `source` or from one made by `initialize_params`. Keep only one."
         plan.diagnostics.error("Conflicting arguments", detail, path)
     for change in () if plan.replace else plan.changes:

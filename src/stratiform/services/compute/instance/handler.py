@@ -23,7 +23,7 @@ class InstanceFromTemplate(Handler):
 
     def complete(self, plan: Plan) -> None:
         config = plan.config
-        interfaces.settle_external_addresses(config)
+        interfaces.complete_interfaces(config)
         merging.own_no_labels(plan)
         if config["guest_accelerator"] is not UNKNOWN:
             config["guest_accelerator"] = [
@@ -72,6 +72,7 @@ class InstanceFromTemplate(Handler):
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         split_startup_script(state, before)
         disks.order_attached_disks(state, before, live)
+        merging.keep_local_arguments(call, state)
         if state["desired_status"]:
             state["desired_status"] = state["current_status"]
         if call.verb == "read" and call.private.get("stopped_from") == state["current_status"]:
@@ -81,7 +82,7 @@ class InstanceFromTemplate(Handler):
         disks.borrow_boot_disk(call, state)
 
     def create(self, call: Call) -> None:
-        asked = call.state | call.private.pop("overrides", {})
+        asked = call.state | call.private.get("overrides", {})
         template = read_template(call)
         body = overrides.insert_body(call, asked, template.properties)
         succession.record_template(call, template)

@@ -8,7 +8,7 @@ from stratiform.engine.merge import merge
 from stratiform.schema import LOCAL, REPLACE, Change, Codec, flag
 from stratiform.schema.checks import matches
 from stratiform.schema.codecs import IP_ADDRESS, SHORT_NAME, link
-from stratiform.schema.spelling import last_segment, relative, segment_after
+from stratiform.schema.spelling import relative, segment_after
 from stratiform.services.compute import interfaces as template
 from stratiform.services.compute.instance.inheriting import bound, inheriting
 from stratiform.services.compute.instance.interface_updates import ACCESS, ALIASES, FIELDS, IPV6_ACCESS, MOVE
@@ -80,8 +80,11 @@ def configured(config: State) -> list[State]:
     return [] if blocks is UNKNOWN or UNKNOWN in blocks else blocks
 
 
-def settle_external_addresses(config: State) -> None:
+def complete_interfaces(config: State) -> None:
     for block in configured(config):
+        # It only says where a named subnet is, and modules pass it whether or not they name one.
+        if not block["subnetwork"]:
+            block["subnetwork_project"] = None
         if block["external_ip"] is None and not block["access_config"] and config["external_ip"] is not True:
             block["external_ip"] = config["external_ip"]
         if block["external_ip"] is True and not block["access_config"]:
@@ -123,7 +126,7 @@ def _leave_the_old_subnet(block: State, planned: State) -> None:
     planned["alias_ip_range"] = fresh["alias_ip_range"] if block["alias_ip_range"] else []
     subnet = block["subnetwork"]
     if block["subnetwork_project"]:
-        planned["subnetwork"] = subnet or last_segment(planned["subnetwork"] or "")
+        planned["subnetwork"] = subnet
     elif subnet is UNKNOWN:
         planned["subnetwork_project"] = UNKNOWN
     elif subnet:

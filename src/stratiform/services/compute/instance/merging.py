@@ -2,7 +2,7 @@
 
 | Private key | Meaning |
 |---|---|
-| `overrides` | From the plan of a create to its apply: the arguments whose planned value is unknown |
+| `overrides` | From the plan of a create to its first read: the arguments whose planned value is unknown |
 | `inherited` | The labels, metadata and tags that the VM has when the configuration does not override them |
 | `owned`, `claimed` | The metadata keys and tags that the configuration has set; and those that it sets once this update succeeds |
 | `waived` | Interface overrides that would have replaced the VM when merging was turned on |
@@ -54,6 +54,13 @@ def _plan_create(plan: Plan) -> None:
 def record_create(call: Call, asked: State, inherited: Json) -> None:
     if asked["merge_with_template"]:
         call.private.update(inherited=inherited, owned=_claims(asked))
+
+
+def keep_local_arguments(call: Call, state: State) -> None:
+    """For the first read of a merged VM, whose planned interfaces were unknown and so could not hold them."""
+    if overrides := call.private.pop("overrides", None):
+        for block, interface in zip(overrides["network_interface"], state["network_interface"], strict=False):
+            interface["external_ip"] = block["external_ip"]
 
 
 def record_update(call: Call) -> None:

@@ -9,7 +9,6 @@ from itertools import zip_longest
 from stratiform.engine import Call
 from stratiform.engine.encode import encode
 from stratiform.schema.codecs import expand_link, same_link
-from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.images import resolve_image
 from stratiform.services.compute.instance.disk_updates import data_disks
 from stratiform.services.compute.instance.disks import PARAMETERS
@@ -87,8 +86,6 @@ def interfaces(config: State, template: Json, place: Mapping[str, str]) -> list[
 
 
 def _override(block: State, base: Json, place: Mapping[str, str]) -> Json:
-    if block["subnetwork_project"] and "subnetwork" in base and not any(block[name] for name in PLACEMENT):
-        block = block | {"subnetwork": last_segment(base["subnetwork"])}
     own = encode(INTERFACES.fields, block, place)
     if _elsewhere(block, own, base):
         base = {key: value for key, value in base.items() if key not in _OF_THE_SUBNET}
