@@ -30,3 +30,13 @@ def test_every_excuse_is_needed(journey, file):
         used = {excuse for type_name, key, _ in findings for excuse in entry.matching(type_name, key)}
         idle += [excuse for excuse in entry.excuses if excuse not in used]
     assert not idle
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_the_table_of_behaviour_agrees_with_upstreams_plans(journey, service):
+    """A patched argument may still replace for some values, so only the other three kinds say what a plan must be."""
+    expected = {"replace": "replace", "local": "update", "ignored": "update"}
+    observed = journey(service)["upstream_actions"]
+    assert observed
+    rows = [(name, path, table()[name][path].on_change, action) for name, path, action in observed]
+    assert [row for row in rows if row[3] not in ("none", expected.get(row[2], row[3]))] == []

@@ -26,7 +26,7 @@ GROUP = {
     "accelerators": GPUS,
     "disk_config": DISK,
 }
-IMAGE = "https://www.googleapis.com/compute/v1/projects/demo/global/images/dataproc-custom-1"
+IMAGE = "https://www.googleapis.com/compute/v1/projects/cloud-dataproc/global/images/dataproc-2-2-deb12-20250101-155100-rc01"
 CHOICES = {
     "instance_selection_list": [
         {"machine_types": ["n2-standard-4", "n1-standard-4"], "rank": 1},
@@ -35,7 +35,7 @@ CHOICES = {
 }
 YARN = {"graceful_decommission_timeout": "30s", "scale_up_factor": 0.5, "scale_down_factor": 0.1}
 
-RANDOM = [r"-sw-[a-z0-9]{4}\b", r"(?<=dataproc-temp-us-central1-)[-\w]+", r"(?<=dataproc-staging-us-central1-)[-\w]+"]
+RANDOM = [r"-(sw|d)-[a-z0-9]{4}\b", r"\w+(?=-dot-)", r"(?<=-auto-secondary-)\w+", r"^1\d{9}$"]
 
 
 def in_days(days):
@@ -44,10 +44,6 @@ def in_days(days):
 
 def cluster(name, config, **rest):
     return Case(CLUSTER, name, {"name": name, "region": "us-central1"} | config, **rest)
-
-
-def prepare(sandbox):
-    sandbox.api("POST", "/container/v1/projects/demo/locations/us-central1/clusters", {"cluster": {"name": "apps"}})
 
 
 CASES = [
@@ -301,7 +297,11 @@ CASES = [
                             {
                                 "node_pool": "executors",
                                 "roles": ["SPARK_EXECUTOR"],
-                                "node_pool_config": {"locations": ["us-central1-b"], "config": {"spot": True}},
+                                "node_pool_config": {
+                                    "locations": ["us-central1-b"],
+                                    "autoscaling": {"max_node_count": 8},
+                                    "config": {"spot": True},
+                                },
                             },
                         ],
                     },

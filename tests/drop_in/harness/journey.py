@@ -11,6 +11,10 @@ from tests.drop_in.harness.compare import Scrubber, json_differences, state_diff
 from tests.drop_in.harness.edits import edits_of, planned_actions
 from tests.drop_in.harness.site import OURS, UPSTREAM, CommandFailed, Site, attributes
 from tests.support.sandbox import running_sandbox
+from tests.support.workspace import SETTINGS
+
+_PLACE = {"project": "demo", "region": "us-central1", "zone": "us-central1-a"}
+_ELSEWHERE = 'project = "elsewhere"\nregion = "europe-west1"\nzone = "europe-west1-b"'
 
 
 class Finding(NamedTuple):
@@ -21,7 +25,7 @@ class Finding(NamedTuple):
 
 
 def travel(service, directory, cli_configuration):
-    """The findings, upstream's action for each edit, and why the journey stopped if it did."""
+    """The findings, upstream's action for each automatic change, and why the journey stopped if it did."""
     with running_sandbox() as first, running_sandbox() as second:
         journey = Journey(load(service), (first, second), directory, cli_configuration)
         stopped = None
@@ -50,6 +54,7 @@ class Journey:
         self.edit()
         self.swap()
         self.expect_empty("adoption", OURS, self.cases)
+        self.expect_empty("adoption-from-elsewhere", OURS, [_pinned(case) for case in self.cases], _ELSEWHERE)
         self.expect_empty("handing-over", UPSTREAM, self.cases)
         cases = self.cases
         for step in range(1, 1 + max(len(case.updates) for case in self.cases)):
@@ -99,9 +104,9 @@ class Journey:
             found = state_differences(case.declaration.fields, theirs[case.address], ours[case.address])
             self.note(case, step, "state", found)
 
-    def expect_empty(self, step, provider, cases):
+    def expect_empty(self, step, provider, cases, settings=SETTINGS):
         site = self.sites[provider]
-        run = site.plan(provider, cases)
+        run = site.plan(provider, cases, settings)
         assert not run.writes, f"A plan wrote: {run.writes}"
         reasons = _changed_paths(site) if run.actions else {}
         for case in self.resources:
@@ -118,7 +123,8 @@ class Journey:
         for edit, (their_action, their_message), (our_action, our_message) in zip(edits, theirs, ours, strict=True):
             if not edit.listed and their_action == "refused":
                 continue
-            self.upstream_actions.append((*edit.key, their_action))
+            if not edit.listed and edit.kind == "edit":
+                self.upstream_actions.append((edit.case.type, without_indices(edit.path), their_action))
             if their_action != our_action:
                 key = f"{edit.kind} {without_indices(edit.path)} {their_action}->{our_action}"
                 detail = f"{edit.case.name}, set to {_short(edit.value)} {their_message}{our_message}"
@@ -144,6 +150,14 @@ class Journey:
                 else:
                     found = [("sent->unsent" if verb in theirs else "unsent->sent", theirs.get(verb), ours.get(verb))]
                 self.note(case, step, f"request {verb}", found)
+
+
+def _pinned(case):
+    """A data source has no state to say where it is, so it must be told."""
+    if not case.is_data or "self_link" in case.config:
+        return case
+    arguments = {field.name for field in case.declaration.fields if not field.output}
+    return case._replace(config={name: value for name, value in _PLACE.items() if name in arguments} | case.config)
 
 
 def _by_owner(writes, paths, cases):

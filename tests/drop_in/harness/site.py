@@ -23,7 +23,7 @@ class CommandFailed(Exception):
 
 class Site:
     def __init__(self, path, sandbox, cli_configuration, cli="terraform"):
-        environment = {**sandbox.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration)}
+        environment = {**sandbox.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration), "GOGC": "400"}
         environment.pop("TF_WORKSPACE", None)
         self.sandbox = sandbox
         self.workspace = Workspace(path, cli, environment)
@@ -31,6 +31,11 @@ class Site:
         """The state file as the last plan refreshed it."""
 
     def run(self, provider, cases, *arguments, settings=SETTINGS):
+        for service in {case.declaration.service for case in cases if not case.is_data}:
+            # Without it a provider would turn to Google's own address.
+            assert f"GOOGLE_{service.upper()}_CUSTOM_ENDPOINT" in self.workspace.environment, (
+                f"No sandbox for {service}"
+            )
         addresses = self._write(provider, cases, settings)
         self.sandbox.clear_requests()
         result = self.workspace.run(*arguments, "-json", check=False)
@@ -39,12 +44,13 @@ class Site:
         actions = {each["resource"]["addr"]: each["action"] for each in changes if each["action"] != "noop"}
         diagnostics = [event["diagnostic"] for event in events if event["type"] == "diagnostic"]
         errors = [_blame(each, addresses) for each in diagnostics if each["severity"] == "error"]
-        if result.returncode and not errors:
-            errors = [(None, result.stdout[-3000:])]
+        crash = result.stdout.partition("panic:")[2]
+        if crash or (result.returncode and not errors):
+            errors.append((None, crash[:1500] or result.stdout[-3000:]))
         return Run(actions, errors, self.sandbox.writes())
 
-    def succeed(self, provider, cases, *arguments):
-        run = self.run(provider, cases, *arguments)
+    def succeed(self, provider, cases, *arguments, settings=SETTINGS):
+        run = self.run(provider, cases, *arguments, settings=settings)
         if run.errors:
             lines = (f"  {address}: {message}" for address, message in run.errors)
             raise CommandFailed(
@@ -52,11 +58,11 @@ class Site:
             )
         return run
 
-    def apply(self, provider, cases, *arguments):
-        return self.succeed(provider, cases, "apply", "-auto-approve", "-parallelism=30", *arguments)
+    def apply(self, provider, cases, *arguments, settings=SETTINGS):
+        return self.succeed(provider, cases, "apply", "-auto-approve", "-parallelism=30", *arguments, settings=settings)
 
-    def plan(self, provider, cases):
-        run = self.succeed(provider, cases, "plan", "-out=saved.tfplan")
+    def plan(self, provider, cases, settings=SETTINGS):
+        run = self.succeed(provider, cases, "plan", "-out=saved.tfplan", settings=settings)
         # A saved plan holds the refreshed state, which spares a second command.
         with zipfile.ZipFile(self.workspace.path / "saved.tfplan") as saved:
             self.refreshed = json.loads(saved.read("tfstate"))
