@@ -211,7 +211,8 @@ def test_turning_merging_off_needs_every_interface_listed(world, driver):
     "unknown",
     [
         {"merge_with_template": UNKNOWN},
-        {"metadata": UNKNOWN, "labels": {"a": UNKNOWN}, "tags": [UNKNOWN]},
+        {"metadata": UNKNOWN, "labels": {"a": UNKNOWN}},
+        {"tags": [UNKNOWN]},
         {"network_interface": UNKNOWN},
         {"network_interface": {"subnetwork": UNKNOWN, "external_ip": UNKNOWN}},
         {"external_ip": UNKNOWN, "attached_disk": {"source": UNKNOWN}, "desired_status": UNKNOWN},

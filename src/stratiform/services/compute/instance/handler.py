@@ -24,7 +24,7 @@ class InstanceFromTemplate(Handler):
     def complete(self, plan: Plan) -> None:
         config = plan.config
         interfaces.complete_interfaces(config)
-        merging.own_no_labels(plan)
+        merging.complete_merge(plan)
         if config["guest_accelerator"] is not UNKNOWN:
             config["guest_accelerator"] = [
                 cards for cards in config["guest_accelerator"] if cards is UNKNOWN or cards["count"]

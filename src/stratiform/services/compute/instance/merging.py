@@ -21,10 +21,15 @@ def turning_on(plan: Plan) -> bool:
     return bool(plan.config["merge_with_template"]) and plan.prior is not None and not plan.prior["merge_with_template"]
 
 
-def own_no_labels(plan: Plan) -> None:
-    """Removing the whole argument removes its keys, although it is computed."""
-    if plan.config["merge_with_template"] and plan.prior is not None and plan.config["labels"] is None:
-        plan.config["labels"] = {}
+def complete_merge(plan: Plan) -> None:
+    config = plan.config
+    if plan.prior is None or not config["merge_with_template"]:
+        return
+    if config["merge_with_template"] is UNKNOWN:
+        config.update(labels=UNKNOWN, metadata=UNKNOWN, tags=UNKNOWN)
+    elif config["labels"] is None:
+        # Removing the whole argument removes its keys, although it is computed.
+        config["labels"] = {}
 
 
 def plan_merge(plan: Plan) -> None:
@@ -39,8 +44,6 @@ def plan_merge(plan: Plan) -> None:
         _keep_other_interfaces(plan, plan.prior)
         _restore_labels(plan, plan.prior)
         _merge_by_key(plan, plan.prior)
-        if plan.config["merge_with_template"] is UNKNOWN:
-            plan.planned.update(metadata=UNKNOWN, tags=UNKNOWN, effective_labels=UNKNOWN)
 
 
 def _plan_create(plan: Plan) -> None:
@@ -100,13 +103,11 @@ def _merge_by_key(plan: Plan, prior: State) -> None:
         kept = {key: value for key, value in (prior["metadata"] or {}).items() if key not in owned["metadata"]}
         restored = {key: value for key, value in inherited["metadata"].items() if key in owned["metadata"]}
         plan.planned["metadata"] = kept | restored | metadata
-    if known(tags):
-        others = {tag for tag in prior["tags"] or () if tag not in owned["tags"] or tag in inherited["tags"]}
-        plan.planned["tags"] = (
-            prior["tags"] if others | set(tags) == set(prior["tags"] or ()) else sorted(others | set(tags))
-        )
-    else:
-        plan.planned["tags"] = UNKNOWN
+    if tags is not UNKNOWN:
+        others = [
+            tag for tag in prior["tags"] or () if tag not in owned["tags"] or tag in inherited["tags"] or tag in tags
+        ]
+        plan.planned["tags"] = others + [tag for tag in tags if tag not in others]
     claimed = _claims(plan.config)
     # Until the update has succeeded, the old keys may still be there to remove.
     plan.private.update(claimed=claimed, owned={name: sorted({*owned[name], *claimed[name]}) for name in claimed})
