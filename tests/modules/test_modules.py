@@ -75,7 +75,7 @@ def test_every_interface_is_kept_whatever_is_overridden(workspace, sandbox):
     vms = {
         "plain": {"num_instances": 2, "labels": {"role": "edge"}},
         "static": {"static_ips": ["10.0.0.10"], "project_id": None},
-        "moved": {"subnetwork": "other"},
+        "moved": {"network": "default"},
         "public": {"subnetwork": "other", "access_config": [{}], "zone": "us-central1-f"},
         "by-map": {"network_interfaces": {"2": {"subnetwork": "other"}, "1": {"network_ip": "10.1.0.20"}}},
         "by-list": {"network_interfaces": [{"external_ip": False}, None, {}, {"subnetwork": "other"}]},
@@ -87,7 +87,7 @@ def test_every_interface_is_kept_whatever_is_overridden(workspace, sandbox):
         "plain-001": ["front+", "back", "storage"],
         "plain-002": ["front+", "back", "storage"],
         "static-001": ["front+", "back", "storage"],
-        "moved-001": ["other", "back", "storage"],
+        "moved-001": ["default", "back", "storage"],
         "public-001": ["other+", "back", "storage"],
         "by-map-001": ["front+", "back", "other"],
         "by-list-001": ["front", "back", "storage", "other"],
@@ -97,6 +97,10 @@ def test_every_interface_is_kept_whatever_is_overridden(workspace, sandbox):
     assert [live[name]["zone"][-1] for name in ("plain-001", "plain-002", "public-001")] == ["a", "b", "f"]
     assert live["plain-001"]["labels"].items() >= {"team": "data", "role": "edge"}.items()
     space.assert_empty_plan()
+
+    vms["static"] |= {"external_ip": False}
+    assert "0 added, 1 changed, 0 destroyed" in configure(space, vms).apply()
+    assert layout(live_vms(sandbox)["static-001"]) == THREE
 
 
 @pytest.mark.usefixtures("subnets")

@@ -100,6 +100,7 @@ def test_an_edit_that_upstream_swallows_replaces_with_a_warning(driver):
 
     template = driver.create(TYPE, affinity("pool"))
     assert template.action(affinity("rack")) == "replace"
+    assert "hashicorp/google accepts edits" in template.warnings
     assert (
         template.action(affinity("pool") | {"advanced_machine_features": {"turbo_mode": "ALL_CORE_MAX"}}) == "replace"
     )
