@@ -22,7 +22,7 @@ class Progress(Enum):
     DONE = "done"
 
 
-class LeftNoChange(Problem):
+class SeenToFail(Problem):
     """A write has failed, and only the object could tell."""
 
     def __init__(self, reason: str) -> None:
@@ -30,7 +30,7 @@ class LeftNoChange(Problem):
 
 
 Witness = Callable[[], Progress]
-"""Reads the object itself to tell how far a write has got. It raises a Problem if the object shows a failure."""
+"""Reads the object itself to tell how far a write has got. It raises SeenToFail if the object shows a failure."""
 
 
 def is_repeatable(client: Client, path: str) -> bool:
@@ -110,9 +110,9 @@ def finish(client: Client, operation: Operation | None, witness: Witness | None)
                 if progress is Progress.DONE:
                     return {}
                 if progress is Progress.NOT_SEEN and operation is None:
-                    raise LeftNoChange("Its answer was lost, and it left no change.")
+                    raise SeenToFail("Its answer was lost, and it left no change.")
                 if progress is Progress.NOT_SEEN and operation and began:
-                    raise LeftNoChange(f"Operation {operation.path} ended, and left no change.{trouble}")
+                    raise SeenToFail(f"Operation {operation.path} ended, and left no change.{trouble}")
                 began = began or progress is Progress.UNDER_WAY
     finally:
         client.cloud.lists.invalidate()

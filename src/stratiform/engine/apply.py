@@ -4,6 +4,7 @@ A successful apply only fills in unknowns. A failed one returns what was observe
 """
 
 from stratiform.cloud import ApiError, Interrupted, OperationFailed
+from stratiform.cloud.writes import SeenToFail
 from stratiform.engine.call import Call, Verb
 from stratiform.engine.decode import fill
 from stratiform.engine.diff import mirror
@@ -12,6 +13,7 @@ from stratiform.engine.identity import id_of, name_taken
 from stratiform.engine.lifecycle import Outcome, observe
 from stratiform.engine.private import Private
 from stratiform.engine.provider import Provider
+from stratiform.engine.resume import lost_the_name
 from stratiform.engine.update import Update, took, updates
 from stratiform.schema import Read
 from stratiform.values import Problem, State, clone, describe
@@ -42,14 +44,14 @@ def _create(call: Call) -> State | None:
 def _failed_create(call: Call, failure: Exception) -> State | None:
     refused = isinstance(failure, ApiError) and not failure.uncertain and not call.accepted
     conflict = refused and isinstance(failure, ApiError) and failure.status == 409 and not failure.throttled
-    if conflict or (isinstance(failure, OperationFailed) and "RESOURCE_ALREADY_EXISTS" in failure.codes):
+    if conflict or lost_the_name(failure):
         # Google says the same of a part of the object, or of another that the create would have made.
         call.diagnostics.report(failure if _is_gone(call) else name_taken(call.resource, call.state))
         return None
     state = None
     if call.accepted or (call.vacant and not refused):
         state = _what_exists(call, call.state, failure)
-    if state is not None and not call.accepted:
+    if state is not None and not call.accepted and not isinstance(failure, SeenToFail):
         # No answer came, so the next read can only wait for the object itself.
         call.private["operation"] = {"verb": "create", "path": None}
     _report(call, failure, in_state=state is not None)

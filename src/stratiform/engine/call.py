@@ -124,7 +124,7 @@ class Call(Session):
         self.private["operation"] = {"verb": self.verb, "path": operation.path if operation else None}
         try:
             finished = writes.finish(self.api, operation, witness)
-        except (OperationFailed, writes.LeftNoChange):
+        except (OperationFailed, writes.SeenToFail):
             del self.private["operation"]
             raise
         del self.private["operation"]
@@ -164,9 +164,8 @@ class Call(Session):
         if live is None:
             return Progress.NOT_SEEN
         if status and dig(live, status.api) in status.failed:
-            self.private.pop("operation", None)
             reason = status.detail and dig(live, status.detail)
-            raise Problem("Google could not finish the create", reason or f"Its state is {dig(live, status.api)}.")
+            raise writes.SeenToFail(reason or f"Its state is {dig(live, status.api)}.")
         return Progress.UNDER_WAY if self.busy(live) else Progress.DONE
 
     def gone(self) -> Progress:

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from stratiform.cloud import ApiError, Interrupted, TimedOut, operations, writes
+from stratiform.cloud import ApiError, OperationFailed, TimedOut, operations, writes
 from stratiform.cloud.operations import Operation
 from stratiform.cloud.writes import Progress
 from stratiform.engine.call import Call
-from stratiform.values import Json, Problem
+from stratiform.values import Json
 
 
 def resume(call: Call) -> Json | None:
@@ -17,10 +17,11 @@ def resume(call: Call) -> Json | None:
     call.verb = "look up"
     try:
         ended = _has_ended(call, pending["path"]) if pending.get("timed_out") else _wait(call, verb, pending["path"])
-    except (Interrupted, ApiError):
-        raise
-    except Problem as failure:
+    except (OperationFailed, writes.SeenToFail) as failure:
         call.diagnostics.warn(f"An earlier {verb} failed", failure.detail)
+        if verb == "create" and lost_the_name(failure):
+            del call.private["operation"]
+            return None
         ended, pending = True, {}
         if verb == "create":
             call.private["broken"] = True
@@ -37,6 +38,11 @@ def resume(call: Call) -> Json | None:
         )
         call.diagnostics.warn(f"{call.state['id']} was created after all", detail)
     return live
+
+
+def lost_the_name(failure: Exception) -> bool:
+    """Whether a create failed because someone else's object came first."""
+    return isinstance(failure, OperationFailed) and "RESOURCE_ALREADY_EXISTS" in failure.codes
 
 
 def _at_rest(call: Call) -> Progress:

@@ -163,6 +163,14 @@ def test_10000_names_are_split_by_the_projects_quota(driver, sandbox, zone):
     assert len(sandbox.requests()) < 50
 
 
+def test_additions_and_deletions_share_changes(driver, sandbox, zone, small_batches):
+    records = driver.create(TYPE, config(many(150)))
+    small_batches()
+    sandbox.clear_requests()
+    records.converge(config({f"new-{name}": values for name, values in many(150).items()}))
+    assert [tuple(map(len, change)) for change in zone.changes()] == [(100, 100), (50, 50)]
+
+
 def test_long_values_are_split_by_size(driver, zone, small_batches):
     small_batches()
     driver.create(TYPE, config({name: [f'"{"x" * 248}"'] for name in many(41)}, type="TXT"))

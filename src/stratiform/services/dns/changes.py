@@ -98,7 +98,7 @@ class Zone:
 
         body = {
             "additions": [edit.new for edit in edits if edit.new],
-            "deletions": [_as_deletion(edit.old) for edit in edits if edit.old],
+            "deletions": [_settings(edit.old) for edit in edits if edit.old],
         }
         self._call.write("POST", f"{self.path}/changes", {k: v for k, v in body.items() if v}, witness=witness)
 
@@ -124,10 +124,6 @@ def _settings(value: Value) -> Value:
         kept = {key: _settings(item) for key, item in value.items() if key not in ("kind", "signatureRrdatas")}
         return {key: item for key, item in kept.items() if item and item != "none"}
     return [_settings(item) for item in value] if isinstance(value, list) else value
-
-
-def _as_deletion(live: Json) -> Json:
-    return {key: live[key] for key in ("name", "type", "ttl", "rrdatas", "routingPolicy") if live.get(key)}
 
 
 def _split(edits: list[Edit], limit: Size) -> Iterator[list[Edit]]:

@@ -84,7 +84,7 @@ RECORD_SET = Resource("google_dns_record_set", "The records of one name and type
     strings("rrdatas", "The values, in any order. Text with spaces needs quotes of its own, or each word becomes a string.", codec=_VALUES),
     block("routing_policy", "Answers that depend on weight, place or health, instead of `rrdatas`.", rules=(exactly_one("wrr", "geo", "primary_backup"), conflicts("wrr", "enable_geo_fencing"), conflicts("primary_backup", "enable_geo_fencing")), fields=[
         blocks("wrr", "An answer for a share of the queries.", api="wrr.items", fields=[
-            number("weight", "Its share, against the other weights.", required=True, send_zero=True, check=at_least(0)),
+            number("weight", "Its share, against the other weights.", required=True, check=at_least(0)),
             *_ANSWER,
         ]),
         blocks("geo", "An answer for the clients nearest to a region.", _BY_LOCATION, api="geo.items"),

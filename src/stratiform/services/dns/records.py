@@ -5,6 +5,7 @@ The keys of `records` in state are the names that it owns. Nothing else is ever 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import zip_longest
 
 from stratiform.cloud import ApiError
 from stratiform.engine import Call, Handler, Plan, Update
@@ -158,11 +159,13 @@ class _Write:
             raise
 
     def _edits(self) -> list[Edit]:
-        """Additions come before deletions, so that a split change that stops half way errs towards answering."""
+        """Additions and deletions take turns, so that a split change never needs room in the zone for both."""
         new = [name for name in self.wanted if name not in self.owned]
         if new:
             self._check_zone(new)
-        names = self.wanted | self.owned
+        kept = [name for name in self.owned if name in self.wanted]
+        dropped = [name for name in self.owned if name not in self.wanted]
+        names = [name for pair in zip_longest(new, dropped) for name in pair if name] + kept
         live = self.zone.find_all(names, self.type)
         self._refuse_taken({name: live[name] for name in new if name in live})
         return [Edit(live.get(n), self.wanted.get(n)) for n in names if not matches(self.wanted.get(n), live.get(n))]
@@ -214,7 +217,8 @@ class _Write:
         try:
             self.zone.change(batch)
         except ApiError as failure:
-            if not failure.uncertain:
+            # With an operation, it is the polling that was refused.
+            if not failure.uncertain and "operation" not in self.call.private:
                 self._disown(mine, failure)
             raise
         for old, new in batch:
@@ -231,3 +235,4 @@ class _Write:
             with suppress(ApiError):
                 if raced := self.zone.find_all(names, self.type):
                     raise self._taken(list(raced)) from None
+            raise Problem(refusal.summary, refusal.detail) from None

@@ -1,0 +1,32 @@
+import pytest
+
+from stratiform.cloud import retry
+from stratiform.engine import Call
+from tests.failures.life import Life
+from tests.failures.subjects import SUBJECTS, prepare
+
+LONGEST_STEP_SECONDS = 60
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr(retry, "_FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(retry, "_LONGEST_PAUSE", 0.01)
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_hours(monkeypatch):
+    """A test that goes wrong would otherwise wait out the resource's own timeout."""
+    start_clock = Call.start_clock
+
+    def start_short_clock(call, *arguments, **options):
+        start_clock(call, *arguments, **options)
+        call.deadline = call.deadline.within(LONGEST_STEP_SECONDS)
+
+    monkeypatch.setattr(Call, "start_clock", start_short_clock)
+
+
+@pytest.fixture(params=SUBJECTS)
+def life(request, driver, sandbox):
+    prepare(sandbox)
+    return Life(SUBJECTS[request.param], driver, sandbox)
