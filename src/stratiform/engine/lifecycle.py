@@ -55,7 +55,7 @@ def read(handler: Handler, provider: Provider, stored: State, private: Private) 
     except Exception as failure:
         call.diagnostics.report(failure)
         return Outcome(stored, private, call.diagnostics)
-    _default_local_arguments(call, state)
+    default_local_arguments(call, state)
     _note_what_google_filled(call, stored, state)
     private.pop("importing", None)
     return Outcome(state, private, call.diagnostics)
@@ -80,7 +80,7 @@ def begin_import(handler: Handler, provider: Provider, target: str | State) -> O
     return Outcome(locate(handler.resource, provider.settings, given), private, Diagnostics())
 
 
-def _default_local_arguments(call: Call, state: State) -> None:
+def default_local_arguments(call: Call, state: State) -> None:
     """Imported and older states lack them, and filling them in must not show as an update."""
     for field in call.resource.fields:
         if field.update is LOCAL and state[field.name] is None:

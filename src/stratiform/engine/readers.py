@@ -5,7 +5,7 @@ from typing import ClassVar
 from stratiform.engine.call import Call, Session
 from stratiform.engine.handler import Handler
 from stratiform.engine.identity import locate
-from stratiform.engine.lifecycle import observe
+from stratiform.engine.lifecycle import default_local_arguments, observe
 from stratiform.engine.private import Private
 from stratiform.schema import Declaration
 from stratiform.values import Problem, State
@@ -34,6 +34,7 @@ class Twin(Reader):
         if live is None:
             raise Problem("Not found", f"{where['id']} does not exist.")
         state = observe(call, live, None)
+        default_local_arguments(call, state)
         if "effective_labels" in state:
             state["labels"] = state["terraform_labels"] = state["effective_labels"]
         return state
