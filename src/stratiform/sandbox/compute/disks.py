@@ -53,8 +53,8 @@ def _fill_source(world: World, name: str, body: Json) -> None:
     if "sourceImage" not in body:
         return
     image = find_image(world, body["sourceImage"], name, "sourceImage")
-    size: str = body.setdefault("sizeGb", image["diskSizeGb"])
-    if int(size) < int(image["diskSizeGb"]):
+    size = int(body.setdefault("sizeGb", str(image["diskSizeGb"])))
+    if size < int(image["diskSizeGb"]):
         raise bad_field("sizeGb", size, f"A disk cannot be smaller than its image ({image['diskSizeGb']} GB).")
     body |= {"sourceImage": image["selfLink"], "sourceImageId": image["id"]}
     for field in ("licenses", "guestOsFeatures", "architecture"):

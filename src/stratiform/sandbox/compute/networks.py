@@ -66,6 +66,7 @@ class Networks(Resources):
             internet = {"destRange": "0.0.0.0/0", "nextHopGateway": gateway}
             add_route(world, name, body["id"], {"description": "Default route to the Internet.", **internet})
         if is_new and body["autoCreateSubnetworks"]:
+            # Called by name, because the module of subnetworks builds on this one.
             for region in REGIONS:
                 world.run(Deferred("compute.add_automatic_subnetwork", (name, region), {}))
         return body
