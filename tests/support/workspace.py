@@ -41,7 +41,8 @@ class Workspace:
     def __init__(self, path, cli, environment):
         self.path = path
         self.cli = cli
-        self.environment = {**os.environ, **environment, "CHECKPOINT_DISABLE": "1", "TF_CLI_ARGS": "-no-color"}
+        outer = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+        self.environment = {**outer, **environment, "CHECKPOINT_DISABLE": "1", "TF_CLI_ARGS": "-no-color"}
         path.mkdir(parents=True, exist_ok=True)
 
     def write(self, hcl, name="main.tf"):
