@@ -78,7 +78,7 @@ def test_the_data_source_gives_what_the_resource_has(world, driver, where):
     found, _ = driver.read(LOOKUP, where)
     for name in ("id", "self_link", "machine_type", "metadata", "tags", "boot_disk", "scheduling", "effective_labels"):
         assert found[name] == state[name]
-    assert found["labels"]["team"] == "data"
+    assert (found["labels"]["team"], found["zone"], found["deletion_policy"]) == ("data", "us-central1-a", None)
     assert [each["network_ip"] for each in found["network_interface"]] == ["10.1.0.2", "10.2.0.2", "10.3.0.2"]
 
 

@@ -40,4 +40,6 @@ class InstanceLookup(Twin):
     def read(self, session: Session, config: State) -> State:
         where = {name: config[name] for name in ("name", "project", "zone")}
         link = config["self_link"] or (config["name"] if "/" in (config["name"] or "") else None)
-        return super().read(session, where | (parse_id(INSTANCE, link) if link else {}))
+        found = super().read(session, where | (parse_id(INSTANCE, link) if link else {}))
+        # Unlike upstream's other data sources, this one leaves it null.
+        return found | {"deletion_policy": None}
