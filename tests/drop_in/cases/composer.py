@@ -86,8 +86,8 @@ CASES = [
             "environment_size": "ENVIRONMENT_SIZE_SMALL",
             "resilience_mode": "STANDARD_RESILIENCE",
             "node_config": {
-                "network": "data",
-                "subnetwork": "airflow",
+                "network": "projects/demo/global/networks/data",
+                "subnetwork": f"{SUBNETS}/airflow",
                 "service_account": f"projects/demo/serviceAccounts/{ACCOUNT}",
                 "enable_ip_masq_agent": True,
                 "ip_allocation_policy": {
@@ -143,7 +143,7 @@ CASES = [
                 "config.web_server_network_access_control.allowed_ip_range": [{"value": "198.51.100.7"}],
                 "config.master_authorized_networks_config": None,
                 "config.maintenance_window.recurrence": "FREQ=WEEKLY;BYDAY=SA,SU",
-                "config.recovery_config": None,
+                "config.recovery_config.scheduled_snapshots_config.time_zone": "UTC+02",
                 "config.data_retention_config.task_logs_retention_config.storage_mode": (
                     "CLOUD_LOGGING_AND_CLOUD_STORAGE"
                 ),
@@ -158,6 +158,7 @@ CASES = [
             ("config.node_config.service_account", ACCOUNT),
             ("config.node_config.subnetwork", f"https://www.googleapis.com/compute/v1/{SUBNETS}/airflow"),
             ("config.node_config.subnetwork", "other"),
+            ("config.node_config.network", "data"),
             ("storage_config.bucket", "gs://demo-dags"),
         ],
     ),

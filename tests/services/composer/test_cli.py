@@ -5,12 +5,24 @@ import zipfile
 
 import pytest
 
-from tests.services.composer.environments import CREDENTIALS, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes, masks
+from tests.services.composer.environments import CREDENTIALS, ONE, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes
+from tests.services.composer.stand_in import answering
 from tests.support.workspace import ROOT, header
 
 pytestmark = pytest.mark.cli
 
 TOKEN = "ya29.a-token-that-must-not-be-stored"
+NIGHT = {"startTime": "2030-01-01T00:00:00Z", "endTime": "2030-01-01T04:00:00Z"}
+# What a cluster may hold that the sandbox's never do, by the name of its environment.
+CLUSTERS = {
+    "weekly": {"maintenancePolicy": {"window": {"recurringWindow": {"window": NIGHT, "recurrence": "FREQ=DAILY"}}}},
+    "frozen": {"maintenancePolicy": {"window": {"maintenanceExclusions": {"launch": NIGHT}}}},
+    "legacy": {
+        "maintenancePolicy": {},
+        "tpuIpv4CidrBlock": "10.200.0.0/20",
+        "masterAuth": {"clientCertificate": "Y2VydA==", "clientKey": "a2V5", "clusterCaCertificate": "Y2E="},
+    },
+}
 
 
 def resource(name, image, *, provider="stratiform", software="", rest=""):
@@ -32,7 +44,7 @@ def files_holding(here, secret):
 
 
 @pytest.mark.parametrize("cli", ["tofu", "terraform"])
-def test_the_example_outputs_every_attribute_and_stores_no_token(cli, workspace):
+def test_the_example_survives_a_bad_package_outputs_every_attribute_and_stores_no_token(cli, workspace, sandbox):
     here = example(workspace(cli))
     here.environment["GOOGLE_OAUTH_ACCESS_TOKEN"] = TOKEN
     # Stands in for the Kubernetes provider: it takes the token, and the check proves which token that is.
@@ -63,32 +75,29 @@ def test_the_example_outputs_every_attribute_and_stores_no_token(cli, workspace)
         """,
         "consumer.tf",
     )
-    here.apply()
-    outputs, attributes = here.outputs(), gke_attributes(here.state()[f"{TYPE}.airflow"])
-    [certificates], _ = attributes.pop("gke_master_auth"), attributes.pop("gke_maintenance_policy")
-    attributes |= {f"gke_{name}": value for name, value in certificates.items()}
-    assert {name: outputs[name] for name in attributes} == attributes
-    assert {name for name, output in here.stored()["outputs"].items() if output.get("sensitive")} == {"gke_client_key"}
-
-    planning = here.run("plan", "-out=saved.tfplan", "-var", "pypi_packages={}").stdout
-    assert f"ephemeral.{CREDENTIALS}.checked: Opening" in planning
-    assert TOKEN not in planning + here.run("apply", "saved.tfplan").stdout
-    assert {"terraform.tfstate", "saved.tfplan/tfstate"} <= files_holding(here, outputs["gke_endpoint"])
-    assert files_holding(here, TOKEN) == set()
-    here.assert_empty_plan("-var", "pypi_packages={}")
-
-
-@pytest.mark.parametrize("cli", ["tofu", "terraform"])
-def test_the_examples_postcondition_fails_a_pipeline_and_the_next_apply_mends_it(cli, workspace, sandbox):
-    here = example(workspace(cli))
     output = here.fails("apply", "-auto-approve", "-var", f"pypi_packages={json.dumps(UNINSTALLABLE)}")
     assert "created without its PyPI packages" in output
-    assert f"Not installed: {next(iter(UNINSTALLABLE))}." in output
+    assert "Not installed: sandbox-conflict." in output
+
     sandbox.clear_requests()
-    here.apply()
-    assert masks(sandbox) == ["config.softwareConfig.pypiPackages"]
-    assert len(sandbox.writes()) == 1
-    here.assert_empty_plan()
+    output = here.run("plan", "-out=saved.tfplan").stdout
+    assert f"ephemeral.{CREDENTIALS}.checked: {'Deferred' if cli == 'tofu' else 'Opening'}" in output
+    output += here.run("apply", "saved.tfplan").stdout
+    assert [write["query"] for write in sandbox.writes()] == [{"updateMask": "config.softwareConfig.pypiPackages"}]
+
+    outputs, attributes = here.outputs(), gke_attributes(here.state()[f"{TYPE}.airflow"])
+    [certificates], [policy] = attributes.pop("gke_master_auth"), attributes.pop("gke_maintenance_policy")
+    attributes |= {f"gke_{name}": value for name, value in certificates.items()}
+    attributes |= {f"gke_maintenance_{name}": value for name, value in policy["daily_maintenance_window"][0].items()}
+    assert gke_attributes(outputs) == attributes
+    assert {name for name, output in here.stored()["outputs"].items() if output.get("sensitive")} == {"gke_client_key"}
+
+    assert {"terraform.tfstate", "saved.tfplan/tfstate"} <= files_holding(here, outputs["gke_endpoint"])
+    assert files_holding(here, TOKEN) == set()
+    settled = here.assert_empty_plan("-out=saved.tfplan")
+    assert f"ephemeral.{CREDENTIALS}.checked: Opening" in settled
+    assert files_holding(here, TOKEN) == set()
+    assert TOKEN not in output + settled
 
 
 def upstream_view(cluster):
@@ -103,21 +112,27 @@ def upstream_view(cluster):
     return {f"gke_{name}": value for name, value in view.items()}
 
 
-def test_each_gke_attribute_equals_upstreams_data_source(workspace):
-    daily = 'start_time = "2030-01-01T02:00:00Z"\nend_time = "2030-01-01T08:00:00Z"\nrecurrence = "FREQ=DAILY"'
+@pytest.fixture
+def varied_clusters(sandbox):
+    def find(path):
+        cluster = sandbox.api("GET", f"/container/v1/{path}")
+        return cluster | CLUSTERS.get(cluster["resourceLabels"]["goog-composer-environment"], {})
+
+    with answering(find) as url:
+        yield url
+
+
+def test_each_gke_attribute_equals_upstreams_data_source(workspace, varied_clusters):
+    images = {"one": ONE, "two": TWO} | dict.fromkeys(CLUSTERS, TWO)
     here = workspace().write(
         header("google", "stratiform")
         + f"""
         resource "{TYPE}" "each" {{
           provider = stratiform
-          for_each = {{ one = "composer-1-airflow-2", two = "{TWO}", daily = "{TWO}" }}
+          for_each = {json.dumps(images)}
           name     = each.key
           config {{
             software_config {{ image_version = each.value }}
-            dynamic "maintenance_window" {{
-              for_each = each.key == "daily" ? [1] : []
-              content {{\n{daily}\n}}
-            }}
           }}
         }}
         data "{TYPE}" "each" {{
@@ -133,9 +148,11 @@ def test_each_gke_attribute_equals_upstreams_data_source(workspace):
         output "authority" {{ value = data.{TYPE}.each["two"].gke_master_auth[0].cluster_ca_certificate }}
         """
     )
+    here.environment["GOOGLE_CONTAINER_CUSTOM_ENDPOINT"] = varied_clusters
     here.apply()
     state = here.state()
-    for name in ("one", "two", "daily"):
+    assert state[f'{TYPE}.each["legacy"]']["gke_master_auth"][0]["client_key"] == "a2V5"
+    for name in images:
         expected = upstream_view(state[f'data.google_container_cluster.each["{name}"]'])
         assert expected["gke_endpoint"]
         assert gke_attributes(state[f'{TYPE}.each["{name}"]']) == expected

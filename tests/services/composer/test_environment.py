@@ -175,6 +175,17 @@ def test_what_google_implies_or_fills_in_is_no_change(driver, config):
     assert driver.create(TYPE, environment()).action(config) == "none"
 
 
+def test_removing_a_block_switches_its_feature_off_for_good(driver, sandbox):
+    snapshots = {"enabled": True, "snapshot_location": "gs://dags/snapshots", "snapshot_creation_schedule": "0 4 * * *"}
+    access = {"enabled": True, "cidr_blocks": [{"cidr_block": "192.0.2.0/24"}]}
+    config = environment(
+        recovery_config={"scheduled_snapshots_config": snapshots}, master_authorized_networks_config=access
+    )
+    driver.create(TYPE, config).converge(environment())
+    assert not live(sandbox, "config.recoveryConfig.scheduledSnapshotsConfig.enabled")
+    assert not live(sandbox, "config.masterAuthorizedNetworksConfig.enabled")
+
+
 def test_respelled_values_are_no_change(driver, sandbox):
     window = {"start_time": "2030-01-01T03:00:00+02:00", "end_time": "2030-01-01T05:00:00Z", "recurrence": "freq=daily"}
     nodes = {
@@ -208,6 +219,13 @@ def test_import(driver, sandbox, target):
     sandbox.clear_requests()
     imported = driver.resource(TYPE).import_(target).converge(SEVERAL | {"labels": None})
     assert (imported.state["gke_endpoint"], sandbox.writes()) == (created.state["gke_endpoint"], [])
+
+
+@pytest.mark.parametrize("config", [{}, {"config": {}}, {"config": {"node_config": {}, "software_config": {}}}])
+def test_google_chooses_all_that_is_left_out(driver, config):
+    airflow = driver.create(TYPE, {"name": "airflow", **config})
+    assert dig(airflow.state, "config.software_config.image_version").startswith("composer-3-")
+    assert (airflow.state["pending_pypi_packages"], airflow.diagnostics) == ({}, [])
 
 
 def test_deleted_behind_our_back(driver):

@@ -1,14 +1,12 @@
 """The provider against what the real APIs answered, replayed on loopback."""
 
 import base64
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from stratiform.values import dig
 from tests.services.composer.environments import CREDENTIALS, TYPE, gke_attributes
+from tests.services.composer.stand_in import answering
 from tests.support import recordings
 from tests.support.driver import Driver
 from tests.support.workspace import header
@@ -53,24 +51,9 @@ def cluster():
 @pytest.fixture
 def replay(sandbox, environments, cluster):
     """Client variables for a server that only reads. No Composer cluster is recorded, so a plain one stands in."""
-    objects = {f"/v1/{each['name']}": each for each in environments.values()}
-
-    class Replay(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path = self.path.partition("?")[0]
-            found = cluster if "/locations/" in path and "/clusters/" in path else objects.get(path)
-            self.send_response(200 if found else 404)
-            self.end_headers()
-            self.wfile.write(json.dumps(found or {"error": {"code": 404, "message": "Not recorded"}}).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Replay) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/v1/"
+    objects = {each["name"]: each for each in environments.values()}
+    with answering(lambda path: cluster if "/clusters/" in path else objects.get(path)) as url:
         yield sandbox.environment | {f"GOOGLE_{api}_CUSTOM_ENDPOINT": url for api in ("COMPOSER", "CONTAINER")}
-        server.shutdown()
 
 
 def test_the_recorded_environments_decode_and_plan_no_change(replay, environments):

@@ -6,6 +6,7 @@ from stratiform.schema import (
     SERVER,
     Field,
     FromProvider,
+    Read,
     Resource,
     Status,
     block,
@@ -34,10 +35,10 @@ _ONE_WAY_TO_GIVE_A_RANGE = tuple(
 )
 
 
-def _workload(name: str, doc: str, *counts: Field) -> Field:
+def _workload(name: str, doc: str, *counts: Field, read: Read = Read.IF_PRESENT) -> Field:
     sizes = {"cpu": "CPUs", "memory_gb": "Gigabytes of memory", "storage_gb": "Gigabytes of disk"}
     each = [number(size, f"{unit} for each.", default=SERVER, check=at_least(0)) for size, unit in sizes.items()]
-    return block(name, doc, [*each, *counts], default=SERVER)
+    return block(name, doc, [*each, *counts], default=SERVER, read=read)
 
 
 # fmt: off
@@ -93,7 +94,7 @@ _WORKLOADS = block("workloads_config", "The size and number of Airflow's compone
         integer("min_count", "The fewest.", default=SERVER, check=at_least(0)),
         integer("max_count", "The most.", default=SERVER, check=at_least(0)),
     )._replace(rules=(not_above("min_count", "max_count"),)),
-    _workload("dag_processor", "The DAG processors. Composer 3.", integer("count", "How many.", default=SERVER, check=between(0, 3))),
+    _workload("dag_processor", "The DAG processors. Composer 3.", integer("count", "How many.", default=SERVER, check=between(0, 3)), read=Read.ALWAYS),
     block("triggerer", "The triggerers, which run deferred tasks.", default=SERVER, fields=[
         number("cpu", "CPUs for each.", required=True, check=at_least(0)),
         number("memory_gb", "Gigabytes of memory for each.", required=True, check=at_least(0)),

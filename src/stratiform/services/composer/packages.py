@@ -12,7 +12,8 @@ _PATH = in_config("software_config.pypi_packages")
 
 
 def packages(state: State | None) -> dict[str, str]:
-    return lookup(state, _PATH) or {}
+    listed = lookup(state, _PATH)
+    return listed if isinstance(listed, dict) else {}
 
 
 def still_pending(state: State) -> dict[str, str]:
