@@ -99,7 +99,12 @@ class Soak:
         story = f"{slot.subject.type} {slot.name}, {faults}, {ending}\n{resource.errors}\n{resource.warnings}"
         assert "a bug of its own" not in story, story
         orphans = set(slot.subject.live(self.sandbox)) - set(slot.subject.stored(resource.state))
-        assert not orphans, f"Orphans {orphans}: {story}"
+        if orphans and "may exist, and is not in state" in resource.warnings:
+            # With the name unreadable and the answer lost, only the user can say whose it is.
+            self.tally["imports that were asked for"] += 1
+            resource.import_(f"{slot.subject.collection}/{slot.name}")
+        else:
+            assert not orphans, f"Orphans {orphans}: {story}"
 
     def _fault(self, subject):
         target = self.chance.choice(["writes", "writes", "reads", "polls", "all"])

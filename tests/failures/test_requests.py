@@ -95,6 +95,28 @@ def test_a_taken_name_is_not_claimed_when_it_cannot_be_read(life):
     assert life.resource.state is None
 
 
+def test_nothing_is_created_while_the_name_cannot_be_checked(life):
+    life.spoil_reads(action="garble", reply="html")
+    assert life.do("create").errors
+    assert (life.resource.state, life.sandbox.writes()) == (None, [])
+
+
+@pytest.mark.parametrize("life", ["google_dataproc_cluster"], indirect=True)
+def test_a_creator_who_may_not_read_the_name_first(life):
+    life.spoil_reads(status=403, times=1)
+    life.spoil_writes(action="lose_response", times=2)
+    life.do("create")
+    life.assert_done("create")
+
+    life.recover("delete")
+    life.spoil_reads(status=403, times=1)
+    life.spoil_writes(action="lose_response")
+    life.driver.stop.when = life.sandbox.writes
+    assert "may exist, and is not in state" in life.do("create").warnings
+    life.calm()
+    assert "import {" in life.do("create").errors
+
+
 def test_a_conflict_over_something_else_is_not_a_taken_name(life):
     life.spoil_writes(status=409, message="The key exists already.")
     assert "The key exists already." in life.do("create").errors

@@ -51,6 +51,12 @@ def _failed_create(call: Call, failure: Exception) -> State | None:
     state = None
     if call.accepted or (call.vacant and not refused):
         state = _what_exists(call, call.state, failure)
+    elif call.blind and not refused:
+        detail = (
+            "Google's answer never came, and the name could not be read beforehand, so an object that has it now may "
+            "be someone else's. If it exists, the next apply changes nothing and shows how to import it."
+        )
+        call.diagnostics.warn("The resource may exist, and is not in state", detail)
     if state is not None and not call.accepted and not isinstance(failure, SeenToFail):
         # No answer came, so the next read can only wait for the object itself.
         call.private["operation"] = {"verb": "create", "path": None}

@@ -63,6 +63,8 @@ class Call(Session):
         """Google has accepted a write."""
         self.vacant = False
         """The name was seen to be free before the create, so an object that has it now is ours."""
+        self.blind = False
+        """We were not allowed to look at the name before the create."""
 
     def start_clock(self, verb: str, *, at_least: float = 0) -> None:
         limit = seconds(dig(self.state, f"timeouts.{verb}") or "")
@@ -148,10 +150,11 @@ class Call(Session):
         """Look before creating: only then does finding the object after a lost answer prove that it is ours."""
         try:
             live = self.handler.fetch(self)
-        except ApiError:
-            # A requestId proves as much, so such a create can do without.
-            if not writes.is_repeatable(self.api, self.path):
+        except ApiError as error:
+            # The right to read may come only with the object, and a requestId proves nearly as much.
+            if error.status != 403 or not writes.is_repeatable(self.api, self.path):
                 raise
+            self.blind = True
             return
         if live is not None:
             raise name_taken(self.resource, self.state)

@@ -45,7 +45,11 @@ def test_the_example_and_moving_its_records_to_us_and_back(workspace, sandbox):
     assert "stratiform_dns_records.nodes" not in work.state()
     assert all(deleted == added for deleted, added in zone.changes())
     assert zone.values() == expected
-    work.assert_empty_plan()
+
+    sandbox.clear_requests()
+    work.apply("-var=workers=3")
+    assert zone.changes() == [([], ["worker-2.data.example."])]
+    work.assert_empty_plan("-var=workers=3")
 
 
 UNKNOWN_AT_PLAN = """
