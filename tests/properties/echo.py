@@ -1,12 +1,14 @@
 """A stand-in for the server that answers with what it was sent, where the sandbox would refuse random values."""
 
 import json
+from copy import copy
 
 from stratiform.catalog import RESOURCES
 from stratiform.engine import Call
 from stratiform.engine.decode import fill
 from stratiform.engine.encode import encode
 from stratiform.services.compute import metadata
+from stratiform.services.compute.instance import merging, overrides
 from stratiform.services.dataproc.cluster import _create_request
 from stratiform.services.dns.spelling import canonical
 from stratiform.values import UNKNOWN, dig, put
@@ -72,6 +74,11 @@ def _machine(call):
 
 def _instance(call):
     """Its three kinds of disk share one list. What the boot disk's own API would tell goes beside them."""
+    # A merged create plans these as unknown, and keeps what was asked for in private state.
+    call = copy(call)
+    call.state = call.state | call.private.get("overrides", {})
+    if call.verb == "create":
+        merging.record_create(call, call.state, overrides.inheritance({}))
     kinds = [call.resource.by_path[name] for name in ("boot_disk", "attached_disk", "scratch_disk")]
     disks = [disk for kind in kinds for disk in encode((kind,), call.state, call.place).get("disks", ())]
     known = fill(call.resource.fields, call.state, {})

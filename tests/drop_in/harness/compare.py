@@ -10,6 +10,7 @@ _RANDOM_TEXT = (
     r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[-+]\d\d:\d\d)",  # times
     r"\d{13,}",  # numeric ids
     r"(?<![\d.])\d+\.\d+\.\d+\.\d+(?![\d.])",  # addresses, which go to whoever asks first
+    r"(?<=ns-cloud-)[a-e]",  # name servers, likewise
 )
 _RANDOM_KEYS = re.compile(r"(?i)fingerprint$|^etag$")
 _MEANINGLESS_PARAMETERS = ("alt", "prettyPrint", "requestId")
@@ -95,7 +96,7 @@ def summarise(writes, object_path):
         verb = verbs.setdefault(write["method"] + suffix, {"count": 0, "query": {}, "body": {}})
         query = {name: value for name, value in write["query"].items() if name not in _MEANINGLESS_PARAMETERS}
         if mask := query.get("updateMask"):
-            paths = {re.sub("[A-Z]", r"_\g<0>", path).lower() for path in mask.split(",")}
+            paths = set(mask.replace("_", "").lower().split(","))
             query["updateMask"] = sorted(paths.union(verb["query"].get("updateMask", ())))
         verb["count"] += 1
         verb["query"] |= query

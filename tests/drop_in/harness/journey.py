@@ -100,7 +100,8 @@ class Journey:
         for provider in self.sites:
             self.expect_empty(f"after-{step}", provider, cases)
         theirs, ours = (self.scrub(attributes(site.refreshed)) for site in self.sites.values())
-        for case in cases:
+        # A data source is not read while what it depends on has changes, which are findings already.
+        for case in (case for case in cases if case.address in theirs and case.address in ours):
             found = state_differences(case.declaration.fields, theirs[case.address], ours[case.address])
             self.note(case, step, "state", found)
 
