@@ -45,6 +45,12 @@ def test_spellings_cause_no_diff(driver):
     assert zone.action(PRIVATE | {"dns_name": "other.example."}) == "replace"
 
 
+@pytest.mark.parametrize("dnssec", [{"non_existence": "nsec"}, {"state": "on"}, {"state": "off"}])
+def test_a_partial_dnssec_block_ends_in_an_empty_plan(driver, sandbox, dnssec):
+    driver.create(TYPE, ZONE | {"dnssec_config": dnssec})
+    assert sandbox.api("GET", PATH)["dnssecConfig"]["state"] == dnssec.get("state", "off")
+
+
 def test_deleted_behind_our_back(driver, sandbox):
     zone = driver.create(TYPE, ZONE)
     sandbox.api("DELETE", PATH)

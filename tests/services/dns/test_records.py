@@ -78,6 +78,26 @@ def test_a_name_taken_at_the_last_moment_is_not_ours(driver, zone, before_change
     assert (records.state, zone.values()) == (None, {B: THEIRS})
 
 
+@pytest.mark.parametrize(
+    ("giver", "before", "after"),
+    [
+        (TYPE, config(TWO), config({B: TWO[B]})),
+        (TYPE, config({A: TWO[A]}), None),
+        ("google_dns_record_set", {"managed_zone": "data", "name": A, "type": "A", "rrdatas": TWO[A]}, None),
+    ],
+)
+def test_a_name_taken_over_in_the_same_apply_is_not_deleted(driver, zone, monkeypatch, giver, before, after):
+    old = driver.create(giver, before)
+    driver.create(TYPE, config({A: THEIRS}, overwrite=True))
+    # Its refresh came before the takeover.
+    monkeypatch.setattr(old, "refresh", lambda: old.state)
+    old.apply(after) if after else old.destroy()
+    assert not old.errors
+    assert f"has taken them over: {A}" in old.warnings
+    assert zone.values()[A] == THEIRS
+    assert (old.state and old.state["records"]) == (after and after["records"])
+
+
 @pytest.mark.parametrize("name", ["www.other.example.", "metadata.example"])
 def test_a_name_outside_the_zone_changes_nothing(driver, zone, name):
     records = driver.resource(TYPE).apply(config(TWO | {name: ["10.0.0.9"]}))

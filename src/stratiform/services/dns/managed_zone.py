@@ -8,6 +8,7 @@ from stratiform.schema import (
     LOCAL,
     REPLACE,
     SERVER,
+    Codec,
     Patch,
     Resource,
     block,
@@ -21,7 +22,7 @@ from stratiform.schema import (
     text,
 )
 from stratiform.schema.checks import IPV4, IPV6, Check, at_least, resource_name
-from stratiform.schema.codecs import IP_ADDRESS, LINK, link
+from stratiform.schema.codecs import IP_ADDRESS, LINK, by, link
 from stratiform.schema.rules import at_least_one
 from stratiform.services.dns.changes import Edit, Zone, is_zones_own
 from stratiform.services.dns.spelling import DNS_NAME, NAME
@@ -78,7 +79,7 @@ ZONE = Resource("google_dns_managed_zone", "A Cloud DNS zone: the records under 
         ]),
     ]),
     block("dnssec_config", "Signing of the zone's records.", default=SERVER, rules=(at_least_one("kind", "non_existence", "state", "default_key_specs"), _one_spec_per_key_type), fields=[
-        text("state", "Whether the zone is signed.", choices=("off", "on", "transfer")),
+        text("state", "Whether the zone is signed. Unset is off.", codec=Codec(same=by(lambda state: state or "off")), choices=("off", "on", "transfer")),
         text("non_existence", "How the absence of a name is proved. It can change only while `state` is off.", default=SERVER, choices=("nsec", "nsec3")),
         text("kind", "The API's name for this object.", default="dns#managedZoneDnsSecConfig"),
         blocks("default_key_specs", "How the first keys are made: one block for each key type. They can change only while `state` is off.", default=SERVER, fields=[

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stratiform.engine import Call, Handler, Plan, Update
 from stratiform.engine.diff import places
+from stratiform.engine.equivalence import accepts
 from stratiform.engine.identity import name_taken
 from stratiform.schema import (
     REPLACE,
@@ -173,4 +174,11 @@ def _is_zones_own(call: Call, live: Json) -> bool:
 
 def _deletable(call: Call, state: State) -> Json | None:
     live = Zone(call).find(state["name"], state["type"])
-    return None if live is None or _is_zones_own(call, live) else live
+    if live is None or _is_zones_own(call, live):
+        return None
+    # Another resource may have taken it over earlier in this same apply.
+    now = call.decode(live, state)
+    if all(accepts(RECORD_SET.by_path[name], state[name], now[name]) for name in ("rrdatas", "routing_policy")):
+        return live
+    common.warn_of_names_left(call, [state["name"]])
+    return None

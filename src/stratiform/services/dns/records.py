@@ -165,10 +165,22 @@ class _Write:
             self._check_zone(new)
         kept = [name for name in self.owned if name in self.wanted]
         dropped = [name for name in self.owned if name not in self.wanted]
-        names = [name for pair in zip_longest(new, dropped) for name in pair if name] + kept
-        live = self.zone.find_all(names, self.type)
+        live = self.zone.find_all([*new, *self.owned], self.type)
         self._refuse_taken({name: live[name] for name in new if name in live})
+        self._give_up_changed({name: live[name] for name in dropped if name in live})
+        dropped = [name for name in dropped if name in self.owned]
+        names = [name for pair in zip_longest(new, dropped) for name in pair if name] + kept
         return [Edit(live.get(n), self.wanted.get(n)) for n in names if not matches(self.wanted.get(n), live.get(n))]
+
+    def _give_up_changed(self, doomed: dict[str, Json]) -> None:
+        """Another resource may have taken a name over earlier in this same apply."""
+        changed = [
+            n for n, live in doomed.items() if not same_values(self.type, self.owned[n], live.get("rrdatas", []))
+        ]
+        for name in changed:
+            del self.owned[name]
+        if changed:
+            common.warn_of_names_left(self.call, changed)
 
     def _check_zone(self, names: list[str]) -> None:
         try:
