@@ -9,6 +9,10 @@ from tests.support.workspace import Workspace, overriding_configuration
 
 pytest_plugins = ["tests.support.sandbox"]
 
+# These save the CLI and upstream's provider about half their CPU.
+_LOGS = ("SDK", "SDK_PROTO", "SDK_HELPER_SCHEMA", "SDK_MUX", "SDK_FRAMEWORK", "PROVIDER_GOOGLE")
+_THRIFT = {"GOGC": "400", "GOMAXPROCS": "1"} | {f"TF_LOG_{name}": "off" for name in _LOGS}
+
 
 def _stay_on_loopback(event, arguments):
     """Commands get the sandbox's proxy variables. This guards the clients that run inside the test process."""
@@ -40,7 +44,7 @@ def workspace(tmp_path, cli_configuration, sandbox):
     numbers = itertools.count()
 
     def make(cli="tofu", *, on=sandbox):
-        environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration), "GOGC": "400"}
+        environment = {**on.environment, "TF_CLI_CONFIG_FILE": str(cli_configuration), **_THRIFT}
         return Workspace(tmp_path / f"workspace-{next(numbers)}", cli, environment)
 
     return make

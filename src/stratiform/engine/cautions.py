@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from stratiform.engine.labels import ATTRIBUTION
 from stratiform.schema import REPLACE, Change, Resource
-from stratiform.values import UNKNOWN, State, describe, known
+from stratiform.values import UNKNOWN, Path, State, describe, known, lookup
 
 if TYPE_CHECKING:
     from stratiform.engine.plan import Plan
@@ -18,7 +18,9 @@ _NOT_INHERITED = 'The stratiform provider block does not inherit from provider "
 def review(resource: Resource, plan: Plan, prior: State) -> None:
     for change in plan.changes:
         if change.path in plan.replace and known(change.new) and _upstream_swallows(change):
-            _swallowed_edit(plan, change)
+            _swallowed_edit(plan, change, prior)
+        elif change.path in plan.replace and change.field.fixed_default is not None:
+            _unwritten_default(plan, change)
     if plan.replace:
         _moving(resource, plan, prior)
     if not plan.private.get("applied"):
@@ -37,13 +39,40 @@ def _upstream_swallows(change: Change) -> bool:
     return field.swallowed or (edited_inside and all(child.swallowed for child in field.fields))
 
 
-def _swallowed_edit(plan: Plan, change: Change) -> None:
+def left_as_it_is(plan: Plan, change: Change) -> None:
+    if change.field.extra:
+        detail = (
+            f"The configuration omits `{describe(change.path)}`, which was set before Stratiform managed this "
+            "resource. Write it out, or apply with `-replace` to rebuild the resource without it."
+        )
+        plan.diagnostics.warn(f"`{change.field.name}` is left as it is", detail)
+
+
+def _unwritten_default(plan: Plan, change: Change) -> None:
+    if lookup(plan.config, change.path) is None and change.new == change.field.fixed_default:
+        live = json.dumps(change.old or change.field.zero)
+        detail = (
+            f"`{describe(change.path)}` is omitted, which means {json.dumps(change.new)}, and its live value is "
+            f"{live}. To keep the resource, write `{change.field.name} = {live}`."
+        )
+        plan.diagnostics.warn("A default replaces this resource", detail)
+
+
+def _ignorable(plan: Plan, path: Path, prior: State) -> Path:
+    """`ignore_changes` passes over a path into a block that the state or the configuration lacks."""
+    for depth, step in enumerate(path):
+        if isinstance(step, int) and not all(lookup(each, path[: depth + 1]) for each in (prior, plan.config)):
+            return path[:depth]
+    return path
+
+
+def _swallowed_edit(plan: Plan, change: Change, prior: State) -> None:
     name = describe(change.path)
     live = "hidden" if change.field.sensitive else json.dumps(change.old) if change.old else "unset"
     detail = (
         f"`{name}` cannot change in place, and its live value is {live}. hashicorp/google accepts edits to it and "
         "sends nothing, so this one may be old. To keep the resource, make the configuration match the live value, "
-        f"or add `{name}` to `ignore_changes`."
+        f"or add `{describe(_ignorable(plan, change.path, prior))}` to `ignore_changes`."
     )
     plan.diagnostics.warn(f"A change to {change.field.name} replaces this resource", detail, change.path)
 

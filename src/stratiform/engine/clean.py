@@ -30,7 +30,10 @@ def _clean_value(field: Field, value: Value) -> Value:
     elif field.kind is Kind.NUMBER and isinstance(value, str):
         # Terraform sends as text any fraction that a float cannot hold exactly, such as 0.1.
         value = float(value)
-    if not known(value) or (isinstance(value, list) and None in value):
+    if not known(value):
+        # Its known items would be respelled at apply, and Terraform would call that plan inconsistent.
+        return UNKNOWN if isinstance(value, list) and (field.choices or field.codec.clean) else value
+    if isinstance(value, list) and None in value:
         return value
     if field.choices:
         spelled = {choice.lower(): choice for choice in field.choices}

@@ -26,6 +26,9 @@ def omitted(field: Field, wanted: Value) -> bool:
     """An empty list or map asks for a patch that clears it, but is never reason enough to replace."""
     if wanted is None or wanted == "":
         return True
+    if field.kind is Kind.INTEGER and wanted == 0:
+        # Where 0 is no valid value, it is how people and generated configuration write "unset".
+        return field.check is not None and not field.check.passes(0)
     return wanted in ([], {}) and (bool(field.fields) or field.update is REPLACE)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stratiform.engine import cautions
@@ -11,9 +12,9 @@ from stratiform.engine.equivalence import same
 from stratiform.engine.labels import plan_labels
 from stratiform.engine.merge import merge, omitted
 from stratiform.engine.private import Private
-from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Patch, Resource
+from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Kind, Patch, Resource
 from stratiform.schema.field import walk
-from stratiform.values import UNKNOWN, Diagnostics, Path, State, clone, describe, lookup
+from stratiform.values import UNKNOWN, Diagnostics, Path, State, clone, describe, first, known, lookup
 
 if TYPE_CHECKING:
     from stratiform.engine.handler import Handler
@@ -55,6 +56,8 @@ def plan(handler: Handler, settings: State, config: State, prior: State | None, 
     handler.adjust(result)
     if prior is not None:
         _compare(handler, result, prior)
+    elif left := list(_left_to_google(resource.fields, result.config, ())):
+        result.private["filled"] = left
     if not result.empty:
         mirror(resource.twins, result.planned)
     handler.review(result)
@@ -80,10 +83,11 @@ def _compare(handler: Handler, plan: Plan, prior: State) -> None:
     resource = handler.resource
     for change in list(diff(resource.fields, prior, plan.planned)):
         field = change.field
-        if change.new is UNKNOWN and field.default is SERVER and lookup(plan.config, change.path) is not UNKNOWN:
+        if change.new is UNKNOWN and field.default is SERVER and known(lookup(plan.config, change.path)):
             continue
-        if not change.new and describe(change.path) in plan.private.get("filled", ()):
+        if _is_googles_choice(plan, change):
             carry(prior, plan.planned, change.path)
+            cautions.left_as_it_is(plan, change)
         elif not (field.already_so and field.already_so(change, prior)):
             plan.changes.append(change)
             if _needs_replacement(handler, plan, change):
@@ -96,6 +100,24 @@ def _compare(handler: Handler, plan: Plan, prior: State) -> None:
         return
     _forget_outputs(resource, plan)
     cautions.review(resource, plan, prior)
+
+
+def _left_to_google(fields: tuple[Field, ...], config: State, path: Path) -> Iterator[str]:
+    """The single blocks that a create omits, and whose contents are therefore all Google's choice."""
+    for field in fields:
+        if field.kind is Kind.BLOCK and field.compared and config[field.name] is not UNKNOWN:
+            if given := first(config[field.name]):
+                yield from _left_to_google(field.fields, given, (*path, field.name, 0))
+            elif field.default is SERVER:
+                yield describe((*path, field.name))
+
+
+def _is_googles_choice(plan: Plan, change: Change) -> bool:
+    """An argument that was never given and cannot change keeps its value, even against a default of ours."""
+    if change.field.update is not REPLACE or not omitted(change.field, lookup(plan.config, change.path)):
+        return False
+    filled = plan.private.get("filled", ())
+    return any(describe(change.path[:depth]) in filled for depth in range(1, len(change.path) + 1))
 
 
 def _needs_replacement(handler: Handler, plan: Plan, change: Change) -> bool:

@@ -8,7 +8,7 @@ It is JSON, and upstream's own keys are left in place, so that a resource can go
 | `applied` | We have applied it at least once, as opposed to adopted or imported it |
 | `importing` | It has not been read since its import |
 | `imported` | It was imported, and no update has recorded its unreadable arguments yet |
-| `filled` | Paths of arguments that were omitted and that Google gave a value |
+| `filled` | Paths of arguments and blocks that were omitted, and so hold what Google chose |
 | `operation` | Work that we stopped waiting for: `verb`, `path`, and `timed_out` |
 | `broken` | An interrupted create went on to fail |
 

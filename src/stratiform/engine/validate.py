@@ -48,7 +48,10 @@ def _problems(
 
 
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
-    if value is None:
+    if value is None or value is UNKNOWN:
+        return
+    if value == "" and len(path) == 1 and field.required and not field.check:
+        yield Problem(f"Invalid value for {field.name}", f"`{field.name}` must not be empty.", path)
         return
     if isinstance(value, dict):
         items = [((*path, Key(key)), (key, item)) for key, item in value.items() if item is not UNKNOWN]

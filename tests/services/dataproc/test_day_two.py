@@ -160,7 +160,9 @@ def test_a_lifetime_stays_in_state_as_configured(driver, sandbox, verb):
     fixed = end()[:13] + ":59:59Z"
     made.converge(cluster(lifecycle_config={f"auto_{verb}_time": fixed}))
     assert end().startswith(fixed[:-1])
-    made.converge(longer).converge(cluster(lifecycle_config=[]))
+    made.converge(cluster(lifecycle_config={f"auto_{verb}_ttl": "10d"}))
+    assert end()[:10] > fixed[:10]
+    made.converge(cluster(lifecycle_config=[]))
     assert end() is None
 
 
@@ -171,3 +173,16 @@ def test_a_cluster_in_error_warns_with_googles_detail(driver, sandbox):
     assert found.action(cluster()) == "none"
     assert "is in state ERROR" in found.warnings
     assert sandbox.api("GET", PATH)["status"]["detail"] in found.warnings
+
+
+def test_a_new_lifetime_is_sent_even_to_an_imported_cluster(driver, sandbox):
+    driver.create(TYPE, cluster(lifecycle_config={"auto_delete_ttl": "1h"}))
+    imported = driver.resource(TYPE).import_("us-central1/etl")
+    imported.converge(cluster(lifecycle_config={"auto_delete_ttl": "10d"}))
+    assert masks(sandbox)[-1] == "config.lifecycle_config.auto_delete_ttl"
+
+
+def test_a_cluster_started_for_an_update_that_fails_is_stopped_again(driver):
+    made = driver.create(TYPE, cluster(desired_state="STOPPED"))
+    assert made.apply(cluster(desired_state="STOPPED", autoscaling_config={"policy_uri": "no-such-policy"})).errors
+    assert made.state["status"] == "STOPPED"

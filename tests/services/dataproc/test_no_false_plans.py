@@ -6,7 +6,7 @@ from stratiform.engine.private import Private
 from stratiform.services.dataproc.cluster import Cluster
 from stratiform.services.dataproc.declaration import CLUSTER
 from stratiform.values import UNKNOWN
-from tests.services.dataproc.clusters import PATH, TYPE, cluster, inner
+from tests.services.dataproc.clusters import LEGACY, PATH, T4, TYPE, cluster, inner
 from tests.support.driver import expand
 
 COMPUTE = "https://www.googleapis.com/compute/v1/projects/demo"
@@ -121,7 +121,7 @@ def test_import_matches_properties_and_bucket_against_the_live_ones(driver, targ
     ],
 )
 def test_a_cluster_with_no_workers_gets_none(driver, workerless):
-    config = cluster(worker_config={"num_instances": 0}, **workerless)
+    config = cluster(worker_config={"num_instances": 0, "machine_type": "n1-standard-2"}, **workerless)
     assert list(driver.create(TYPE, config).state["nodes"]) == ["etl-m"]
     assert driver.resource(TYPE).import_("us-central1/etl").action(config) == "none"
 
@@ -144,3 +144,57 @@ def test_any_block_may_be_empty(path):
     provider = Provider({"project": "demo"}, {})
     planned = plan(Cluster(), provider.settings, expand(CLUSTER.fields, cluster() | config), None, Private()).planned
     assert Call(Cluster(), provider, "create", planned, Private()).encode()["clusterName"] == "etl"
+
+
+@pytest.mark.parametrize(
+    "unset",
+    [
+        {"master_config": {"num_instances": 0, "disk_config": {"boot_disk_size_gb": 0}}},
+        {"initialization_action": {"script": "gs://mine/start.sh", "timeout_sec": 0}},
+    ],
+)
+def test_0_means_unset_where_it_is_no_valid_value(driver, unset):
+    assert driver.create(TYPE, cluster(**unset)).action(cluster(**unset)) == "none"
+
+
+def test_a_block_written_later_keeps_what_google_chose_over_our_defaults(driver):
+    made = driver.create(TYPE, cluster(software_config={"image_version": "2.2"}))
+    assert inner(made.state, "gce_cluster_config.internal_ip_only")
+    pinned = {"zone": inner(made.state, "gce_cluster_config.zone")}
+    assert made.action(cluster(gce_cluster_config=pinned, master_config={"disk_config": {}})) == "none"
+    assert made.action(cluster(gce_cluster_config=pinned | {"internal_ip_only": False})) == "replace"
+    imported = driver.resource(TYPE).import_("us-central1/etl")
+    assert imported.action(cluster(gce_cluster_config=pinned)) == "replace"
+    assert "write `internal_ip_only = true`" in imported.warnings
+
+
+def test_extras_found_by_an_import_are_kept_with_a_warning(driver):
+    group = {"num_instances": 1, "machine_type": "n1-standard-4"}
+    zone = {"zone": "us-central1-a"}
+    driver.create(TYPE, cluster(gce_cluster_config=zone, secondary_worker_config=group | {"accelerators": T4}))
+    imported = driver.resource(TYPE).import_("us-central1/etl")
+    assert imported.action(cluster(secondary_worker_config=group)) == "none"
+    assert "`accelerators` is left as it is" in imported.warnings
+
+
+def test_the_legacy_property_counts_when_only_the_imported_cluster_has_it(driver):
+    driver.create(TYPE, cluster(software_config=LEGACY, secondary_worker_config={"num_instances": 1}))
+    imported = driver.resource(TYPE).import_("us-central1/etl")
+    assert (
+        imported.action(cluster(secondary_worker_config={"num_instances": 1})) == imported.action(cluster()) == "none"
+    )
+
+
+def test_spelling_out_what_google_left_unsaid_changes_nothing(driver):
+    made = driver.create(TYPE, cluster(worker_config={"machine_type": "n1-standard-2"}))
+    defaults = {"cluster_type": "STANDARD", "cluster_tier": "CLUSTER_TIER_STANDARD", "engine": "DEFAULT"}
+    assert made.action(cluster(**defaults, master_config={"disk_config": {"local_ssd_interface": "SCSI"}})) == "none"
+    assert made.action(cluster(engine="LIGHTNING")) == made.action(cluster(cluster_type="SINGLE_NODE")) == "replace"
+    first_ones = cluster(secondary_worker_config={"num_instances": 1, "machine_type": "n1-standard-2"})
+    assert made.action(first_ones) == "update"
+    made.converge(first_ones)
+
+
+def test_moving_from_gke_to_vms_replaces(driver):
+    made = driver.create(TYPE, cluster(virtual_cluster_config=GKE))
+    assert made.action(cluster(worker_config={"num_instances": 2})) == "replace"

@@ -1,10 +1,13 @@
 """google_dataproc_autoscaling_policy."""
 
+from collections.abc import Iterator
+
 from stratiform.engine import Handler
 from stratiform.schema import REPLACE, Patch, Resource, block, deletion_policy, integer, number, project, text
 from stratiform.schema.checks import at_least, between, duration, matches
 from stratiform.schema.codecs import DURATION, SHORT_NAME
 from stratiform.schema.rules import not_above
+from stratiform.values import Problem, State, dig
 
 _ID = matches(r"[A-Za-z0-9][\w-]{1,48}[A-Za-z0-9]", "3 to 50 letters, digits, _ and -, with neither _ nor - at an end")
 _FRACTION = between(0, 1)
@@ -13,6 +16,14 @@ _WEIGHT = integer(
     "weight", "This group's share of the workers, against the other group's.", default=1, check=at_least(0)
 )
 
+
+def _some_weight(config: State) -> Iterator[Problem]:
+    groups = [name for name in ("worker_config", "secondary_worker_config") if config[name]]
+    if groups and all(dig(config, f"{name}.weight") == 0 for name in groups):
+        detail = "Google reads weights that are all 0 as unset. Give one group a `weight` above 0."
+        yield Problem("No group has a weight", detail, (groups[0], 0, "weight"))
+
+
 # fmt: off
 POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc resizes the clusters that name them.", [
     text("policy_id", "The policy's name.", api="id", required=True, update=REPLACE, check=_ID),
@@ -20,7 +31,7 @@ POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc
     project(),
     text("name", "The policy's full path, for a cluster's `policy_uri`.", output=True),
     block("worker_config", "Bounds for the primary workers.", rules=_BOUNDS, fields=[
-        integer("min_instances", "The fewest VMs.", default=2, check=at_least(0)),
+        integer("min_instances", "The fewest VMs.", default=2, check=at_least(2)),
         integer("max_instances", "The most VMs.", required=True, check=at_least(0)),
         _WEIGHT,
     ]),
@@ -46,6 +57,7 @@ POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc
     imports=("projects/{project}/regions/{location}/autoscalingPolicies/{policy_id}", "{project}/{location}/{policy_id}", "{location}/{policy_id}"),
     identity=("project", "location", "policy_id"),
     timeouts={"create": 20, "update": 20, "delete": 20},
+    rules=(_some_weight,),
     update=Patch(method="PUT", whole=True),
 )
 # fmt: on

@@ -1,6 +1,8 @@
 """google_dataproc_cluster, as a resource and as a data source."""
 
-from stratiform.cloud import Interrupted
+from contextlib import suppress
+
+from stratiform.cloud import ApiError, Interrupted, OperationFailed
 from stratiform.engine import Call, Handler, Plan, Twin, Update
 from stratiform.schema import Change, as_data_source
 from stratiform.services.dataproc import latecomers, nodes, patches, planning, preflight, rules
@@ -21,13 +23,15 @@ class Cluster(Handler):
 
     def adjust(self, plan: Plan) -> None:
         if plan.prior is not None:
+            planning.leave_gke(plan)
             planning.keep_ends_of_lifetimes(plan, plan.prior)
             planning.take_over_from_the_autoscaler(plan, plan.prior)
 
     def unreadable(self, plan: Plan, change: Change) -> bool:
         if change.field.path.startswith(_SECONDARY):
-            # A group of size 0 comes back without its settings.
-            return not any(dig(each, f"{_SECONDARY}.num_instances") for each in (plan.prior, plan.planned))
+            # A group of size 0 comes back without its settings, and an autoscaler may have emptied it.
+            was, will_be = (dig(each, f"{_SECONDARY}.num_instances") for each in (plan.prior, plan.planned))
+            return not was and (not will_be or bool(dig(plan.prior, POLICY_URI)))
         return ".node_pool_config" in change.field.path or super().unreadable(plan, change)
 
     def review(self, plan: Plan) -> None:
@@ -51,6 +55,10 @@ class Cluster(Handler):
         for lifetime, end in patches.LIFETIMES.items():
             if schedule.get(lifetime) and not schedule[end]:
                 schedule[lifetime] = None
+        if call.verb == "read":
+            call.private.pop(patches.JUST_IMPORTED, None)
+        if call.private.get("importing"):
+            call.private[patches.JUST_IMPORTED] = True
         if dig(state, POLICY_URI):
             _keep_configured_sizes(call, state, before)
         if call.private.get("importing") and not dig(config, "worker_config.num_instances"):
@@ -85,16 +93,19 @@ class Cluster(Handler):
     def update(self, call: Call, updates: list[Update]) -> None:
         updates = patches.in_safe_order(_with_sizes_to_restore(call, updates))
         patched = any(update.patch is not patches.POWER for update in updates)
-        if patched and call.state["desired_state"]:
-            live = updates[0].live()
-            if dig(live, "status.state") == "STOPPED":
-                patches.power(call, live, "RUNNING")
-                if updates[-1].patch is not patches.POWER:
-                    updates.append(Update(call, patches.POWER, []))
-        for update in updates:
-            update.send()
-            if update.patch is patches.RESIZE:
-                latecomers.wait_for_names(call)
+        woken = patched and _wake(call, updates[0].live())
+        if woken and updates[-1].patch is not patches.POWER:
+            updates.append(Update(call, patches.POWER, []))
+        try:
+            for update in updates:
+                update.send()
+                if update.patch is patches.RESIZE:
+                    latecomers.wait_for_names(call)
+        except (ApiError, OperationFailed):
+            if woken:
+                with suppress(ApiError, OperationFailed):
+                    updates[-1].send()
+            raise
 
     def delete(self, call: Call) -> None:
         drain = call.state["graceful_termination_timeout"]
@@ -113,6 +124,16 @@ class ClusterLookup(Twin):
         optional=("project",),
         without=("desired_state", "graceful_decommission_timeout", "graceful_termination_timeout", "deletion_policy"),
     )
+
+
+def _wake(call: Call, live: Json) -> bool:
+    """Google updates only a running cluster. Returns whether it had to be started."""
+    if dig(live, "status.state") != "STOPPED":
+        return False
+    if not call.state["desired_state"]:
+        raise Problem("A stopped cluster cannot be updated", planning.START_IT)
+    patches.power(call, live, "RUNNING")
+    return True
 
 
 def _create_request(call: Call) -> Json:
@@ -135,7 +156,8 @@ def _keep_configured_sizes(call: Call, state: State, before: State | None) -> No
     for name in RESIZABLE:
         path = f"cluster_config.{name}.num_instances"
         stored = dig(before, path)
-        if isinstance(stored, int) and (call.verb != "update" or dig(call.state, path) == dig(call.prior, path)):
+        sent = call.verb == "update" and dig(call.state, path) != dig(call.prior, path)
+        if isinstance(stored, int) and (not sent or patches.JUST_IMPORTED in call.private):
             first(dig(state, f"cluster_config.{name}"))["num_instances"] = stored
 
 

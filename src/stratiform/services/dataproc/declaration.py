@@ -110,9 +110,9 @@ _LIFECYCLE = block("lifecycle_config", "When the cluster stops or is deleted by 
 ])
 
 _CLUSTER_CONFIG = block("cluster_config", "A cluster on Compute Engine VMs.", api="config", default=SERVER, rules=rules.CLUSTER_CONFIG, fields=[
-    text("cluster_type", "Standard, one VM alone, or no primary workers.", default=SERVER, read=Read.IF_PRESENT, choices=("CLUSTER_TYPE_UNSPECIFIED", "STANDARD", "SINGLE_NODE", "ZERO_SCALE"), codec=GOOGLES_CHOICE),
-    text("cluster_tier", "The pricing tier.", default=SERVER, read=Read.IF_PRESENT, choices=("CLUSTER_TIER_UNSPECIFIED", "CLUSTER_TIER_STANDARD", "CLUSTER_TIER_PREMIUM"), codec=GOOGLES_CHOICE),
-    text("engine", "The Spark engine.", default=SERVER, read=Read.IF_PRESENT, choices=("ENGINE_UNSPECIFIED", "DEFAULT", "LIGHTNING"), codec=GOOGLES_CHOICE),
+    text("cluster_type", "Standard, one VM alone, or no primary workers.", default=SERVER, read=Read.IF_PRESENT, choices=("CLUSTER_TYPE_UNSPECIFIED", "STANDARD", "SINGLE_NODE", "ZERO_SCALE"), codec=GOOGLES_CHOICE, already_so=spellings.is_live_type),
+    text("cluster_tier", "The pricing tier.", default=SERVER, read=Read.IF_PRESENT, choices=("CLUSTER_TIER_UNSPECIFIED", "CLUSTER_TIER_STANDARD", "CLUSTER_TIER_PREMIUM"), codec=spellings.unless_given("CLUSTER_TIER_STANDARD")),
+    text("engine", "The Spark engine.", default=SERVER, read=Read.IF_PRESENT, choices=("ENGINE_UNSPECIFIED", "DEFAULT", "LIGHTNING"), codec=spellings.unless_given("DEFAULT")),
     text("staging_bucket", "Your own bucket for job files and driver output.", api="configBucket", read=Read.NEVER, codec=BUCKET, already_so=spellings.is_live_bucket),
     text("bucket", "The staging bucket in use. Dataproc's own is shared, and is never deleted.", api="configBucket", output=True),
     text("temp_bucket", "The bucket for short-lived files.", default=SERVER, codec=BUCKET),
@@ -126,7 +126,7 @@ _CLUSTER_CONFIG = block("cluster_config", "A cluster on Compute Engine VMs.", ap
     _LIFECYCLE,
     blocks("initialization_action", "A script that each VM runs at its first boot, in order.", api="initializationActions", fields=[
         text("script", "The script's gs:// URL.", api="executableFile", required=True),
-        integer("timeout_sec", "How long it may run.", api="executionTimeout", default=300, codec=spellings.SECONDS, check=at_least(0)),
+        integer("timeout_sec", "How long it may run.", api="executionTimeout", default=300, codec=spellings.SECONDS, check=at_least(1)),
     ]),
     block("autoscaling_config", "Autoscaling.", [
         text("policy_uri", "The policy, by name or path; empty for none.", required=True, update=AUTOSCALING, codec=spellings.POLICY),

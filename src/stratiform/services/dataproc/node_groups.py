@@ -1,14 +1,14 @@
 """The fields of a cluster's four kinds of node group."""
 
-from stratiform.schema import SERVER, Field, Read, block, blocks, integer, strings, text
+from stratiform.schema import SERVER, Codec, Field, Read, block, blocks, integer, strings, text
 from stratiform.schema.checks import Check, at_least, between
-from stratiform.schema.codecs import ANY_CASE, INT64, SHORT_NAME, each
-from stratiform.services.dataproc import rules
+from stratiform.schema.codecs import ANY_CASE, INT64, SHORT_NAME, by, each
+from stratiform.services.dataproc import rules, spellings
 from stratiform.services.dataproc.patches import RESIZE
 from stratiform.services.dataproc.spellings import IMAGE, PREEMPTIBILITIES, PREEMPTIBILITY
 
 _RESIZED = (".num_instances",)
-_LOWER_CASE = ANY_CASE._replace(clean=str.lower)
+_SCSI_UNLESS_GIVEN = Codec(clean=str.lower, same=by(lambda name: name.lower() or "scsi"))
 
 # fmt: off
 _MACHINE_TYPE = text("machine_type", "The VMs' shape.", api="machineTypeUri", default=SERVER, codec=SHORT_NAME)
@@ -21,7 +21,7 @@ _DISK = block("disk_config", "Each VM's disks.", default=SERVER, read=Read.IF_PR
     integer("boot_disk_provisioned_iops", "Operations per second, for a Hyperdisk.", codec=INT64, check=at_least(0)),
     integer("boot_disk_provisioned_throughput", "MB per second, for a Hyperdisk.", codec=INT64, check=at_least(0)),
     integer("num_local_ssds", "How many local SSDs.", default=SERVER, check=at_least(0)),
-    text("local_ssd_interface", "How local SSDs are attached: scsi or nvme.", codec=_LOWER_CASE),
+    text("local_ssd_interface", "How local SSDs are attached: scsi or nvme.", codec=_SCSI_UNLESS_GIVEN),
 ])
 
 _ACCELERATORS = blocks("accelerators", "GPUs on each VM, in any order.", as_set=True, fields=[
@@ -55,8 +55,8 @@ MASTERS = block("master_config", "The masters.", default=SERVER, read=Read.IF_PR
     _MACHINE_TYPE, _CPU, _IMAGE, _DISK, _ACCELERATORS, _flexibility("master_config"), *_MEMBERS,
 ])
 
-WORKERS = block("worker_config", "The primary workers, which also hold HDFS.", default=SERVER, read=Read.IF_PRESENT, fields=[
-    integer("num_instances", "How many VMs. Under an autoscaling policy, only your own edits show as a change.", default=SERVER, update=RESIZE, check=at_least(2)),
+WORKERS = block("worker_config", "The primary workers, which also hold HDFS.", default=SERVER, already_so=spellings.is_for_no_workers, read=Read.IF_PRESENT, fields=[
+    integer("num_instances", "How many VMs. Under an autoscaling policy, only your own edits show as a change.", default=SERVER, update=RESIZE, check=Check("at least 2, or 0 where `cluster_type` allows it", lambda count: count == 0 or count >= 2)),
     integer("min_num_instances", "The fewest workers with which the create counts as a success.", default=SERVER, swallowed=True, check=at_least(0)),
     _MACHINE_TYPE, _CPU, _IMAGE, _DISK, _ACCELERATORS, _flexibility("worker_config"), *_MEMBERS,
 ])
@@ -64,7 +64,7 @@ WORKERS = block("worker_config", "The primary workers, which also hold HDFS.", d
 SECONDARY_WORKERS = block("preemptible_worker_config", "The secondary workers, which only compute.", api="secondaryWorkerConfig", alias="secondary_worker_config", default=SERVER, read=Read.IF_PRESENT, rules=(rules.one_way_to_name_machines,), fields=[
     integer("num_instances", "How many VMs. Under an autoscaling policy, only your own edits show as a change.", default=SERVER, update=RESIZE, check=at_least(0)),
     text("preemptibility", "Whether Google may take the VMs back.", default="PREEMPTIBLE", choices=PREEMPTIBILITIES, codec=PREEMPTIBILITY),
-    text("machine_type", "The VMs' shape, sent as a flexibility list of one. Defaults to the primary workers'.", api="machineTypeUri", default=SERVER, extra=True, codec=SHORT_NAME._replace(encode=lambda *_: None)),
+    text("machine_type", "The VMs' shape, sent as a flexibility list of one. Defaults to the primary workers'.", api="machineTypeUri", default=SERVER, extra=True, codec=SHORT_NAME._replace(encode=lambda *_: None), already_so=spellings.is_the_workers_shape),
     _DISK,
     _ACCELERATORS._replace(extra=True),
     _flexibility("preemptible_worker_config", block("provisioning_model_mix", "A mix of standard and Spot VMs.", [

@@ -3,11 +3,14 @@
 from stratiform.cloud.writes import Progress
 from stratiform.engine import Call, Update
 from stratiform.schema import Change, Patch
-from stratiform.schema.spelling import seconds
+from stratiform.schema.spelling import instant, seconds
 from stratiform.values import Json, dig, lookup
 
 _DRAIN = {"gracefulDecommissionTimeout": "graceful_decommission_timeout"}
 _AFTER_A_DRAIN = 600
+JUST_IMPORTED = "just_imported"
+"""In private state from an import until the next read. A configuration that differs in that time is no edit."""
+_CLOCK_TOLERANCE = 900
 LIFETIMES = {"auto_delete_ttl": "auto_delete_time", "auto_stop_ttl": "auto_stop_time"}
 """Google answers a lifetime with the time at which it ends."""
 
@@ -31,6 +34,8 @@ def _send_only(update: Update, changes: list[Change]) -> None:
 
 
 def _resize(update: Update) -> None:
+    if JUST_IMPORTED in update.call.private and dig(update.call.state, "cluster_config.autoscaling_config.policy_uri"):
+        return
     live = update.live()
     outlast(update.call, update.call.state["graceful_decommission_timeout"])
     # The autoscaler may have got there first.
@@ -43,12 +48,21 @@ def _schedule(update: Update) -> None:
     for lifetime, end in LIFETIMES.items():
         if dig(call.state, f"cluster_config.lifecycle_config.{lifetime}"):
             cleared = changes.pop(end, None)
-            # An imported cluster's clock is running already, and sending the lifetime would restart it.
-            if cleared and lifetime in changes and not changes[lifetime].old and call.private.get("imported"):
+            if cleared and lifetime in changes and _is_running_already(update, changes[lifetime], cleared.old):
                 del changes[lifetime]
         elif dig(call.state, f"cluster_config.lifecycle_config.{end}"):
             changes.pop(lifetime, None)
     _send_only(update, list(changes.values()))
+
+
+def _is_running_already(update: Update, lifetime: Change, end: str) -> bool:
+    """An imported cluster shows only when its lifetime ends, and sending the lifetime would restart the clock."""
+    if lifetime.old or JUST_IMPORTED in update.call.private:
+        return not lifetime.old
+    created, ends = instant(dig(update.live(), "statusHistory.stateStartTime") or ""), instant(end)
+    if not created or not ends:
+        return False
+    return abs((ends - created).total_seconds() - (seconds(lifetime.new) or 0)) < _CLOCK_TOLERANCE
 
 
 def power(call: Call, live: Json, wanted: str) -> None:

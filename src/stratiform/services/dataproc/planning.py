@@ -10,6 +10,8 @@ from stratiform.values import UNKNOWN, State, dig, first
 
 RESIZABLE = ("worker_config", "preemptible_worker_config")
 POLICY_URI = "cluster_config.autoscaling_config.policy_uri"
+START_IT = 'Set `desired_state = "RUNNING"` to start it, or "STOPPED" to have it started only for updates.'
+_SOFTWARE = "cluster_config.software_config"
 _PREEMPTIBILITY = "cluster_config.preemptible_worker_config.preemptibility"
 
 
@@ -17,6 +19,9 @@ def honour_legacy_property(plan: Plan) -> None:
     """It stands in for `preemptibility` at create, and never replaces a cluster that exists."""
     config = first(plan.config["cluster_config"])
     legacy = setting(config, LEGACY_PROPERTY)
+    if legacy is None and not dig(plan.prior, f"{_SOFTWARE}.override_properties"):
+        # An imported cluster has the property only among its live ones.
+        legacy = (dig(plan.prior, f"{_SOFTWARE}.properties") or {}).get(LEGACY_PROPERTY)
     if legacy not in ("false", UNKNOWN) or dig(plan.config, _PREEMPTIBILITY):
         return
     if plan.prior is None:
@@ -29,7 +34,7 @@ def honour_legacy_property(plan: Plan) -> None:
                 'To rebuild the cluster with workers that stay, set `preemptibility = "NON_PREEMPTIBLE"`.'
             )
             plan.diagnostics.warn("The secondary workers are preemptible", detail)
-    if not config["preemptible_worker_config"]:
+    if not config.get("preemptible_worker_config"):
         if plan.prior is not None or legacy is UNKNOWN:
             return
         config["preemptible_worker_config"] = [{field.name: field.absent for field in SECONDARY_WORKERS.fields}]
@@ -42,21 +47,36 @@ def keep_ends_of_lifetimes(plan: Plan, prior: State) -> None:
     for lifetime, end in LIFETIMES.items():
         if planned.get(lifetime) and planned[lifetime] == stored.get(lifetime) and not planned[end]:
             planned[end] = stored[end]
+        elif planned.get(lifetime) is UNKNOWN and not planned[end]:
+            planned[end] = UNKNOWN
 
 
 def take_over_from_the_autoscaler(plan: Plan, prior: State) -> None:
     """Detaching a policy brings the groups back to their configured sizes in the same apply."""
-    if not dig(prior, POLICY_URI) or dig(plan.planned, POLICY_URI):
+    policy = dig(plan.planned, POLICY_URI)
+    if not dig(prior, POLICY_URI) or (policy and policy is not UNKNOWN):
         return
     for name in RESIZABLE:
         group, wanted = (
             first(dig(plan.planned, f"cluster_config.{name}")),
             dig(plan.config, f"cluster_config.{name}.num_instances"),
         )
-        if isinstance(wanted, int) and group and wanted != len(group["instance_names"] or ()):
+        live = len(group.get("instance_names") or ())
+        if not isinstance(wanted, int) or not group or wanted == live:
+            continue
+        group |= dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN)
+        plan.planned["nodes"] = UNKNOWN
+        if not policy:
             plan.private.setdefault("resize", []).append(name)
-            group |= dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN)
-            plan.planned["nodes"] = UNKNOWN
+            detail = f"`{name}` goes from the autoscaler's {live} VMs to the configured {wanted}."
+            keep = f"To keep them, set its `num_instances` to {live}."
+            plan.diagnostics.warn("Detaching the policy resizes the cluster", f"{detail} {keep}")
+
+
+def leave_gke(plan: Plan) -> None:
+    """An omitted block keeps its live value, but not when the other kind of cluster is asked for in its place."""
+    if first(plan.config["cluster_config"]) and not plan.config["virtual_cluster_config"]:
+        plan.planned["virtual_cluster_config"] = []
 
 
 def review_create(plan: Plan) -> None:
@@ -85,11 +105,11 @@ def review_status(plan: Plan, prior: State) -> None:
     patched = any(
         isinstance(change.field.update, Patch) and change.field.update is not POWER for change in plan.changes
     )
-    start = 'Set `desired_state = "RUNNING"` to start it, or "STOPPED" to have it started only for updates.'
     if patched and not desired:
-        plan.diagnostics.error("A stopped cluster cannot be updated", start)
+        # Not an error, which would also block a destroy or a replacement.
+        plan.diagnostics.warn("A stopped cluster cannot be updated", START_IT)
     elif patched and desired == "STOPPED":
         detail = "Google updates only a running cluster, so it is started for this update and then stopped again."
         plan.diagnostics.warn(f"Cluster {prior['name']} will run for a while", detail)
     elif not desired:
-        plan.diagnostics.warn(f"Cluster {prior['name']} is stopped", start)
+        plan.diagnostics.warn(f"Cluster {prior['name']} is stopped", START_IT)

@@ -2,10 +2,10 @@
 
 import re
 
-from stratiform.schema import Change, Codec, Scope
+from stratiform.schema import REPLACE, Change, Codec, Scope
 from stratiform.schema.codecs import SCOPES, by, expand_link, same_link, scope_url
 from stratiform.schema.spelling import last_segment, region_of, relative, seconds, segment_after
-from stratiform.values import State, Value, dig, known
+from stratiform.values import State, Value, dig, first, known
 
 LEGACY_PROPERTY = "dataproc:secondary-workers.preemptible"
 PREEMPTIBILITIES = ("PREEMPTIBILITY_UNSPECIFIED", "NON_PREEMPTIBLE", "PREEMPTIBLE", "SPOT")
@@ -70,6 +70,11 @@ def _chosen_if_unset(wanted: Value, _stored: Value) -> bool:
     return not wanted or str(wanted).endswith("_UNSPECIFIED")
 
 
+def unless_given(default: str) -> Codec:
+    """For an enum that Google leaves out of its answers when it has its default."""
+    return Codec(same=lambda wanted, stored: _chosen_if_unset(wanted, stored) or wanted == (stored or default))
+
+
 STATE = _named(_STATES)
 PREEMPTIBILITY = _named(PREEMPTIBILITIES)._replace(same=by(_preemptibility))
 CLUSTER_SCOPES = SCOPES._replace(same=by(lambda scopes: set(map(scope_url, scopes)) | _BASE_SCOPES))
@@ -94,6 +99,25 @@ def is_dataprocs_bucket(change: Change, _: State) -> bool:
 
 def is_default_namespace(change: Change, prior: State) -> bool:
     return bool((change.new or prior["name"]) == (change.old or prior["name"]))
+
+
+def is_live_type(change: Change, prior: State) -> bool:
+    """Google reports the type only if it was given."""
+    has_workers = dig(prior, "cluster_config.worker_config.num_instances")
+    return not change.old and bool(change.new == ("STANDARD" if has_workers else "SINGLE_NODE"))
+
+
+def is_for_no_workers(change: Change, prior: State) -> bool:
+    """A cluster that cannot have primary workers comes back without their settings."""
+    has_workers = dig(prior, "cluster_config.worker_config.num_instances")
+    return change.field.update is REPLACE and not change.old and not has_workers and not prior["virtual_cluster_config"]
+
+
+def is_the_workers_shape(change: Change, prior: State) -> bool:
+    """It is what a group that has had no VMs yet gets from a resize."""
+    group = first(dig(prior, "cluster_config.preemptible_worker_config"))
+    unshaped = not change.old and not dig(group, "instance_flexibility_policy.instance_selection_list")
+    return unshaped and bool(change.new == dig(prior, "cluster_config.worker_config.machine_type"))
 
 
 def is_live_image(change: Change, prior: State) -> bool:

@@ -1,0 +1,56 @@
+"""Behaviour that depends on what Terraform's core does with a plan."""
+
+import re
+
+import pytest
+
+from tests.services.dataproc.clusters import PATH, POLICY, TYPE, cluster, resize_behind_our_back, wait_until_idle
+from tests.support.workspace import header
+
+pytestmark = pytest.mark.cli
+IMPORT = f'import {{\nto = {TYPE}.etl\nid = "us-central1/etl"\n}}\n'
+
+
+def hcl(inside, beside=""):
+    opening = f'resource "{TYPE}" "etl" {{\nprovider = stratiform\nname = "etl"\nregion = "us-central1"\n'
+    return f"{header('stratiform')}{opening}{beside}\ncluster_config {{\n{inside}\n}}\n}}\n"
+
+
+def test_values_that_are_unknown_at_plan_give_a_consistent_final_plan(workspace, sandbox):
+    source = 'variable "round" {}\nresource "terraform_data" "t" {\ninput = ["bigquery", "1h", var.round]\n}\n'
+    lifetime = "lifecycle_config {\nauto_delete_ttl = terraform_data.t.output[1]\n}\n"
+    scopes = 'gce_cluster_config {\nservice_account_scopes = ["cloud-platform", terraform_data.t.output[0]]\n}'
+    space = workspace("terraform").write(hcl(lifetime + scopes) + source)
+    space.apply("-var=round=1")
+    space.write(hcl(lifetime) + source).apply("-var=round=2")
+    space.assert_empty_plan("-var=round=2")
+    assert len(sandbox.writes()) == 1
+
+
+def test_the_advice_for_a_swallowed_edit_works_and_a_stopped_cluster_can_be_destroyed(workspace, sandbox):
+    space = workspace()
+    space.write(hcl("")).apply()
+    key = 'encryption_config {\nkms_key_name = "projects/demo/locations/global/keyRings/r/cryptoKeys/k"\n}'
+    [advised] = re.findall(r"add\s+`(\S+)`\s+to\s+`ignore_changes`", space.write(hcl(key)).run("plan").stdout)
+    space.write(hcl(key, f"lifecycle {{\nignore_changes = [{advised}]\n}}")).assert_empty_plan()
+    sandbox.api("POST", f"{PATH}:stop", {})
+    wait_until_idle(sandbox)
+    assert "1 destroyed" in space.write(hcl("", 'labels = { pending = "yes" }')).destroy()
+
+
+def test_importing_an_autoscaled_cluster_neither_replaces_nor_resizes_it(workspace, driver, sandbox):
+    driver.create("google_dataproc_autoscaling_policy", POLICY)
+    driver.create(
+        TYPE, cluster(autoscaling_config={"policy_uri": "steady"}, secondary_worker_config={"preemptibility": "SPOT"})
+    )
+    resize_behind_our_back(sandbox, 6)
+    sandbox.clear_requests()
+    groups = "worker_config {\nnum_instances = %d\n}\n"
+    groups += 'secondary_worker_config {\nnum_instances = 2\npreemptibility = "SPOT"\n}'
+    groups += '\nautoscaling_config {\npolicy_uri = "steady"\n}'
+    space = workspace().write(hcl(groups % 2) + IMPORT)
+    space.apply()
+    space.assert_empty_plan()
+    assert not sandbox.writes()
+    space.write(hcl(groups % 3)).apply()
+    assert sandbox.api("GET", PATH)["config"]["workerConfig"]["numInstances"] == 3
