@@ -7,7 +7,7 @@ from stratiform.cloud import ApiError, Interrupted, OperationFailed
 from stratiform.cloud.writes import SeenToFail
 from stratiform.engine.call import Call, Verb
 from stratiform.engine.decode import fill
-from stratiform.engine.diff import mirror
+from stratiform.engine.diff import diff, mirror, places
 from stratiform.engine.handler import Handler
 from stratiform.engine.identity import id_of, name_taken
 from stratiform.engine.lifecycle import Outcome, observe
@@ -16,7 +16,7 @@ from stratiform.engine.provider import Provider
 from stratiform.engine.resume import lost_the_name
 from stratiform.engine.update import Update, took, updates
 from stratiform.schema import Read
-from stratiform.values import Problem, State, clone, describe
+from stratiform.values import Problem, State, clone, describe, first
 
 
 def apply(
@@ -68,6 +68,7 @@ def _update(call: Call) -> State | None:
     assert call.prior is not None
     pending = updates(call, call.prior)
     try:
+        _require_agreeing_twins(call)
         call.handler.update(call, pending)
     except Exception as failure:
         _report(call, failure, in_state=True)
@@ -80,6 +81,18 @@ def _update(call: Call) -> State | None:
         call.diagnostics.error("Google did not apply a change", detail)
         return observed
     return fill(call.resource.fields, call.state, observed or call.prior)
+
+
+def _require_agreeing_twins(call: Call) -> None:
+    """They part only when Terraform resets one of them after our plan."""
+    for twin in call.resource.twins:
+        for parent, _ in places(call.state, twin.path):
+            if any(diff(twin.fields, first(parent[twin.twin_of]), first(parent[twin.name]))):
+                detail = (
+                    f"`{twin.name}` and `{twin.twin_of}` are one block, but `ignore_changes` works only on the name "
+                    "that the configuration uses. Nothing was changed. Rename it there too."
+                )
+                raise Problem("ignore_changes names the other block", detail)
 
 
 def _not_taken(sent: list[Update], observed: State) -> list[str]:

@@ -69,7 +69,7 @@ class Field(NamedTuple):
     replace_if: Callable[[Change, State], bool] | None = None
     """Given the change and the planned state: whether a patch cannot make this change."""
     already_so: Callable[[Change, State], bool] | None = None
-    """Given the change and the prior state: whether the live object has the new value anyway. Inherited."""
+    """Given the change and the prior state: whether the live object has the new value anyway."""
     unknown_when: tuple[str, ...] = ()
     """Dotted paths whose change makes this unknown at plan. ".name" is a sibling, and "*" any patch."""
     read: Read = Read.ALWAYS
@@ -162,7 +162,6 @@ def _bind(field: Field, parent: Field, above: tuple[str, ...]) -> Field:
         mask=above + keys if field.update or not parent.mask else parent.mask,
         update=update,
         output=field.output or parent.output,
-        already_so=field.already_so or parent.already_so,
         extra=field.extra or parent.extra,
         swallowed=field.swallowed or parent.swallowed,
         read=Read.NEVER if parent.read is Read.NEVER else field.read,

@@ -54,3 +54,12 @@ def test_importing_an_autoscaled_cluster_neither_replaces_nor_resizes_it(workspa
     assert not sandbox.writes()
     space.write(hcl(groups % 3)).apply()
     assert sandbox.api("GET", PATH)["config"]["workerConfig"]["numInstances"] == 3
+
+
+def test_renaming_the_block_but_not_its_ignore_changes_resizes_nothing(workspace, sandbox):
+    ignoring = "lifecycle {\nignore_changes = [cluster_config[0].secondary_worker_config[0].num_instances]\n}"
+    space = workspace("terraform")
+    space.write(hcl("secondary_worker_config {\nnum_instances = 3\n}", ignoring)).apply()
+    space.write(hcl("preemptible_worker_config {\nnum_instances = 1\n}", ignoring))
+    assert "ignore_changes names the other block" in space.fails("apply", "-auto-approve")
+    assert len(sandbox.writes()) == 1

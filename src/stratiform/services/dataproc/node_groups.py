@@ -50,15 +50,20 @@ def _flexibility(group: str, *more: Field) -> Field:
     ])
 
 
+def _moot_without_workers(field: Field) -> Field:
+    return field._replace(already_so=spellings.is_for_no_workers, fields=tuple(map(_moot_without_workers, field.fields)))
+
+
 MASTERS = block("master_config", "The masters.", default=SERVER, read=Read.IF_PRESENT, fields=[
     integer("num_instances", "1, or 3 for high availability.", default=SERVER, check=Check("1 or 3", lambda count: count in (1, 3))),
     _MACHINE_TYPE, _CPU, _IMAGE, _DISK, _ACCELERATORS, _flexibility("master_config"), *_MEMBERS,
 ])
 
-WORKERS = block("worker_config", "The primary workers, which also hold HDFS.", default=SERVER, already_so=spellings.is_for_no_workers, read=Read.IF_PRESENT, fields=[
+WORKERS = block("worker_config", "The primary workers, which also hold HDFS.", default=SERVER, read=Read.IF_PRESENT, fields=[
     integer("num_instances", "How many VMs. Under an autoscaling policy, only your own edits show as a change.", default=SERVER, update=RESIZE, check=Check("at least 2, or 0 where `cluster_type` allows it", lambda count: count == 0 or count >= 2)),
     integer("min_num_instances", "The fewest workers with which the create counts as a success.", default=SERVER, swallowed=True, check=at_least(0)),
-    _MACHINE_TYPE, _CPU, _IMAGE, _DISK, _ACCELERATORS, _flexibility("worker_config"), *_MEMBERS,
+    *map(_moot_without_workers, (_MACHINE_TYPE, _CPU, _IMAGE, _DISK, _ACCELERATORS, _flexibility("worker_config"))),
+    *_MEMBERS,
 ])
 
 SECONDARY_WORKERS = block("preemptible_worker_config", "The secondary workers, which only compute.", api="secondaryWorkerConfig", alias="secondary_worker_config", default=SERVER, read=Read.IF_PRESENT, rules=(rules.one_way_to_name_machines,), fields=[

@@ -2,7 +2,7 @@
 
 import re
 
-from stratiform.schema import REPLACE, Change, Codec, Scope
+from stratiform.schema import Change, Codec, Scope
 from stratiform.schema.codecs import SCOPES, by, expand_link, same_link, scope_url
 from stratiform.schema.spelling import last_segment, region_of, relative, seconds, segment_after
 from stratiform.values import State, Value, dig, first, known
@@ -110,7 +110,7 @@ def is_live_type(change: Change, prior: State) -> bool:
 def is_for_no_workers(change: Change, prior: State) -> bool:
     """A cluster that cannot have primary workers comes back without their settings."""
     has_workers = dig(prior, "cluster_config.worker_config.num_instances")
-    return change.field.update is REPLACE and not change.old and not has_workers and not prior["virtual_cluster_config"]
+    return not change.old and not has_workers and not prior["virtual_cluster_config"]
 
 
 def is_the_workers_shape(change: Change, prior: State) -> bool:

@@ -45,6 +45,14 @@ class Zone:
         self._project = path_to("projects/{project}", call.state)
         self.path = self._project + path_to("/managedZones/{managed_zone}", {"managed_zone": name})
 
+    @property
+    def taken_over(self) -> set[tuple[str, str]]:
+        """The names and types that a resource has overwritten in this run, and that their old owner must not delete.
+
+        With `create_before_destroy`, the old owner is the same resource, and its values are the same too.
+        """
+        return self._call.provider.cloud.memo.once(f"taken over in {self.path}", set)
+
     def dns_name(self) -> str:
         return canonical(self._call.api.get(self.path)["dnsName"])
 

@@ -27,7 +27,7 @@ from stratiform.schema.codecs import LINK, link
 from stratiform.schema.rules import conflicts, exactly_one
 from stratiform.services.dns import common
 from stratiform.services.dns.changes import Edit, Zone, is_zones_own, matches
-from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, faults
+from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, canonical, faults
 from stratiform.values import UNKNOWN, Json, Path, Problem, State, clone, describe, lookup
 
 _CHANGE = Patch()
@@ -160,6 +160,8 @@ class RecordSet(Handler):
         if live and not call.state["overwrite"] and not _is_zones_own(call, live):
             taken = name_taken(self.resource, call.state)
             raise Problem(taken.summary, f"{taken.detail}\n\nOr set `overwrite = true` to replace its values.")
+        if live:
+            Zone(call).taken_over.add((canonical(call.state["name"]), call.state["type"]))
         return Edit(live, call.encode())
 
 
@@ -173,8 +175,9 @@ def _is_zones_own(call: Call, live: Json) -> bool:
 
 
 def _deletable(call: Call, state: State) -> Json | None:
-    live = Zone(call).find(state["name"], state["type"])
-    if live is None or _is_zones_own(call, live):
+    zone = Zone(call)
+    live = zone.find(state["name"], state["type"])
+    if live is None or _is_zones_own(call, live) or (canonical(state["name"]), state["type"]) in zone.taken_over:
         return None
     # Another resource may have taken it over earlier in this same apply.
     now = call.decode(live, state)

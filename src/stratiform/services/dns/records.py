@@ -167,6 +167,8 @@ class _Write:
         dropped = [name for name in self.owned if name not in self.wanted]
         live = self.zone.find_all([*new, *self.owned], self.type)
         self._refuse_taken({name: live[name] for name in new if name in live})
+        self.zone.taken_over.update((name, self.type) for name in new if name in live)
+        dropped = [name for name in dropped if (name, self.type) not in self.zone.taken_over]
         self._give_up_changed({name: live[name] for name in dropped if name in live})
         dropped = [name for name in dropped if name in self.owned]
         names = [name for pair in zip_longest(new, dropped) for name in pair if name] + kept
