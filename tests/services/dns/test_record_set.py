@@ -129,7 +129,7 @@ def test_a_refresh_of_1000_records_takes_at_most_30_requests(driver, sandbox, zo
         ({"type": "B"}, "one of A, AAAA"),
         ({"ttl": -5}, "from 0 to"),
         ({"name": "a b.data.example."}, "a DNS name such as"),
-        ({"name": ""}, "must not be empty"),
+        ({"name": ""}, "a DNS name such as"),
         ({"rrdatas": None, "routing_policy": WEIGHTED | {"enable_geo_fencing": True}}, "not both"),
         ({"rrdatas": None, "routing_policy": {"geo": [{"location": "us-east1", "rrdatas": ["x"]}]}}, "geo[0].rrdatas"),
     ],
