@@ -10,7 +10,7 @@ _RANDOM_TEXT = (
     r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[-+]\d\d:\d\d)",  # times
     r"\d{13,}",  # numeric ids
     r"(?<![\d.])\d+\.\d+\.\d+\.\d+(?![\d.])",  # addresses, which go to whoever asks first
-    r"(?<=ns-cloud-)[a-e]",  # name servers, likewise
+    r"ns-cloud-[a-e]",  # name servers, likewise
 )
 _RANDOM_KEYS = re.compile(r"(?i)fingerprint$|^etag$")
 _MEANINGLESS_PARAMETERS = ("alt", "prettyPrint", "requestId")
