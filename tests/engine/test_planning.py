@@ -27,6 +27,7 @@ class Widget(Handler):
             text("address", "", output=True, unknown_when=("size",)),
             block("tuning", "", update=TUNING, fields=[integer("low", ""), integer("high", "", default=9)]),
             block("shape", "", default=SERVER, fields=[text("kind", ""), integer("sides", "", update=SIZE)]),
+            block("extras", "", update=TUNING, fields=[text("note", "")]),
             blocks("parts", "", unordered=True, fields=[text("part", ""), text("serial", "", default=SERVER)]),
         ],
         service="composer",
@@ -106,6 +107,20 @@ def test_an_output_is_unknown_only_after_the_changes_that_it_names():
     widget = Widget({})
     assert widget.plan({"size": 2}).planned["address"] is UNKNOWN
     assert widget.plan({"tuning": {}}).planned["address"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("first_plan", "final_plan"),
+    [
+        ({"size": UNKNOWN, "extras": {}}, {"size": 1, "extras": {}}),
+        ({"size": UNKNOWN, "extras": {}}, {"size": 2, "extras": {}}),
+        ({"extras": {"note": UNKNOWN}}, {"extras": {"note": ""}}),
+    ],
+)
+def test_a_plan_with_only_unknown_changes_agrees_with_any_final_plan(first_plan, final_plan):
+    widget = Widget({})
+    first, final = widget.plan(first_plan).planned, widget.plan(final_plan).planned
+    assert {name: value for name, value in first.items() if value is not UNKNOWN}.items() <= final.items()
 
 
 def test_bodies_and_masks_come_from_one_diff_in_order():

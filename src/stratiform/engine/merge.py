@@ -42,13 +42,13 @@ def _value(field: Field, wanted: Value, stored: Value) -> Value:
 
 
 def _blocks(field: Field, wanted: list[Value], stored: list[State]) -> Value:
-    if UNKNOWN in wanted:
+    # A member that is partly unknown may turn out to be any stored one, with that one's spellings.
+    if UNKNOWN in wanted or (field.unordered and stored and not known(wanted)):
         return UNKNOWN
     if not field.unordered:
         return [merge(field.fields, item, stored[i] if i < len(stored) else None) for i, item in enumerate(wanted)]
     fresh = [merge(field.fields, item, None) for item in wanted]
     partners = pair(field, fresh, stored)
-    kept = [index if known(item) else None for item, index in zip(wanted, partners, strict=True)]
-    if None not in kept and len(kept) == len(stored):
+    if None not in partners and len(partners) == len(stored):
         return stored
-    return [item if index is None else stored[index] for item, index in zip(fresh, kept, strict=True)]
+    return [item if index is None else stored[index] for item, index in zip(fresh, partners, strict=True)]

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from stratiform.engine import cautions
 from stratiform.engine.clean import clean
-from stratiform.engine.diff import carry, diff, mirror, places
+from stratiform.engine.diff import carry, diff, mirror
 from stratiform.engine.equivalence import same
 from stratiform.engine.labels import plan_labels
 from stratiform.engine.merge import merge, omitted
 from stratiform.engine.private import Private
-from stratiform.schema import LOCAL, REPLACE, SERVER, Change, Field, Kind, Patch, Resource
+from stratiform.engine.unknowns import forget_outputs, leave_open, overlap
+from stratiform.schema import REPLACE, SERVER, Change, Field, Kind, Resource
 from stratiform.schema.field import walk
 from stratiform.values import UNKNOWN, Diagnostics, Path, State, clone, describe, first, known, lookup
 
@@ -42,7 +43,7 @@ class Plan:
 
     def touches(self, dotted: str) -> bool:
         """Whether anything at or under a dotted path changes."""
-        return any(_overlap(change.field.path, dotted) for change in self.changes)
+        return any(overlap(change.field.path, dotted) for change in self.changes)
 
 
 def plan(handler: Handler, settings: State, config: State, prior: State | None, private: Private) -> Plan:
@@ -98,7 +99,9 @@ def _compare(handler: Handler, plan: Plan, prior: State) -> None:
     if not plan.changes and not plan.replace:
         plan.planned = prior
         return
-    _forget_outputs(resource, plan)
+    if not plan.replace and not any(known(change.new) for change in plan.changes):
+        leave_open(resource.fields, prior, plan.planned, [change.path for change in plan.changes])
+    forget_outputs(resource, plan)
     cautions.review(resource, plan, prior)
 
 
@@ -131,32 +134,3 @@ def _needs_replacement(handler: Handler, plan: Plan, change: Change) -> bool:
         cautions.taken_on_trust(plan, change)
         return False
     return True
-
-
-def _forget_outputs(resource: Resource, plan: Plan) -> None:
-    """Make unknown only what these changes can alter, so that dependents of the rest do not churn."""
-    sent = [change for change in plan.changes if change.field.update is not LOCAL]
-    for field in resource.volatile:
-        for parent, path in places(plan.planned, field.path):
-            chosen = not field.output and not omitted(field, lookup(plan.config, path))
-            if not chosen and any(_alters(change, field, path) for change in sent):
-                parent[field.name] = UNKNOWN
-    if any(f"{{{change.field.path}}}" in resource.path for change in sent):
-        plan.planned["id"] = UNKNOWN
-
-
-def _alters(change: Change, field: Field, path: Path) -> bool:
-    for trigger in field.unknown_when:
-        if trigger == "*":
-            hit = isinstance(change.field.update, Patch)
-        elif trigger.startswith("."):
-            hit = change.path[: len(path)] == (*path[:-1], trigger[1:])
-        else:
-            hit = _overlap(change.field.path, trigger)
-        if hit:
-            return True
-    return False
-
-
-def _overlap(one: str, other: str) -> bool:
-    return f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")
