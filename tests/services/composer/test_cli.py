@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from tests.services.composer.environments import CREDENTIALS, ONE, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes
+from tests.services.composer.environments import CREDENTIALS, ID, ONE, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes
 from tests.services.composer.stand_in import answering
 from tests.support.workspace import ROOT, header
 
@@ -98,6 +98,21 @@ def test_the_example_survives_a_bad_package_outputs_every_attribute_and_stores_n
     assert f"ephemeral.{CREDENTIALS}.checked: Opening" in settled
     assert files_holding(here, TOKEN) == set()
     assert TOKEN not in output + settled
+
+
+def test_opentofu_opens_the_credentials_during_an_update_if_the_id_is_text(workspace):
+    """And after the environment was applied alone: the guide's two ways round OpenTofu's deferral."""
+
+    def labelled(stage, reference):
+        airflow = resource("airflow", TWO, rest=f'labels = {{ stage = "{stage}" }}')
+        return header("stratiform") + airflow + f'ephemeral "{CREDENTIALS}" "airflow" {{ environment = {reference} }}'
+
+    here, opened = workspace("tofu"), f"ephemeral.{CREDENTIALS}.airflow: Open complete"
+    here.write(labelled("test", f"{TYPE}.airflow.id")).apply(f"-target={TYPE}.airflow")
+    assert opened in here.assert_empty_plan()
+    planned = here.write(labelled("live", f'"{ID}"')).run("plan").stdout
+    assert opened in planned
+    assert "1 to change" in planned
 
 
 def upstream_view(cluster):

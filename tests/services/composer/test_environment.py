@@ -199,18 +199,78 @@ def test_respelled_values_are_no_change(driver, sandbox):
     assert live(sandbox, "config.nodeConfig.machineType").endswith("/us-central1-b/machineTypes/n1-standard-2")
 
 
-def test_a_private_block_on_a_public_environment_does_not_pass_in_silence(driver):
+def test_a_private_block_on_a_public_environment_does_not_pass_in_silence(driver, sandbox):
     airflow = driver.create(TYPE, environment())
     assert airflow.action(environment(private_environment_config={"enable_private_endpoint": False})) == "none"
     assert "The environment is not private" in airflow.warnings
+    ignored = environment(private_environment_config=dig(airflow.state, "config.private_environment_config"))
+    assert (airflow.action(ignored), airflow.warnings) == ("none", "")
+    assert airflow.action(environment(private_environment_config={})) == "replace"
+    airflow.converge(environment(private_environment_config={"cloud_composer_connection_subnetwork": "default"}))
+    private = live(sandbox, "config.privateEnvironmentConfig")
+    assert private["networkingType"] == "PRIVATE"
+    assert private["cloudComposerConnectionSubnetwork"] == "projects/demo/regions/us-central1/subnetworks/default"
 
 
 def test_an_argument_of_another_generation_is_judged_by_the_live_image(driver):
     airflow = driver.create(TYPE, environment())
     airflow.plan(environment(None, enable_private_builds_only=True))
     assert "is for Composer 3, and this is Composer 2" in airflow.errors
-    airflow.plan(environment(None, node_config={"disk_size_gb": 50}))
-    assert "is for Composer 1, and this is Composer 2" in airflow.warnings
+    airflow.plan(environment(None, node_count=4))
+    assert "is for Composer 1, and this is Composer 2" in airflow.errors
+
+
+@pytest.mark.parametrize(
+    ("image", "edited"),
+    [
+        (TWO, environment(node_config={"disk_size_gb": 50})),
+        (TWO, environment(software={"python_version": "2"})),
+        (TWO, environment(private_environment_config={"web_server_ipv4_cidr_block": "172.31.240.0/24"})),
+        (ONE, environment(ONE, resilience_mode="HIGH_RESILIENCE")),
+        (ONE, environment(None, node_config={"disk_size_gb": 50})),
+    ],
+)
+def test_an_argument_that_the_image_refuses_does_not_cost_the_environment(driver, sandbox, image, edited):
+    airflow = driver.create(TYPE, environment(image))
+    sandbox.clear_requests()
+    assert "Not available in" in airflow.apply(edited).errors
+    assert "Not available in" in driver.resource(TYPE).apply(edited | {"name": "new"}).errors
+    assert sandbox.writes() == []
+
+
+def test_a_composer_1_environment_with_no_image_configured_is_updated_and_warns_before_a_replacement(driver):
+    airflow = driver.create(TYPE, environment("composer-latest-airflow-1", software={"python_version": "2"}))
+    airflow.converge(environment(None, node_count=4, software={"python_version": "2"}))
+    assert airflow.action(environment(None, node_config={"tags": ["airflow"]})) == "replace"
+    assert "may be a newer Composer" in airflow.warnings
+
+
+@pytest.mark.parametrize("image", [TWO, None])
+def test_what_later_generations_imply_is_not_sent_to_them(driver, image):
+    nodes = {"ip_allocation_policy": {"use_ip_aliases": True}}
+    assert not driver.create(TYPE, environment(image, software={"python_version": "3"}, node_config=nodes)).diagnostics
+
+
+ZEROS = {"cpu": 0, "memory_gb": 0, "count": 0}
+BLANK_WORKLOADS = {
+    "scheduler": ZEROS,
+    "dag_processor": ZEROS,
+    "triggerer": ZEROS | {"count": 1},
+    "worker": {"storage_gb": 0, "min_count": 0, "max_count": 0},
+}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        environment(ONE, node_config={"disk_size_gb": 0}, software={"scheduler_count": 0}),
+        environment(ONE, web_server_config={"machine_type": ""}, top={"storage_config": {"bucket": ""}}),
+        environment(THREE, workloads_config=BLANK_WORKLOADS),
+    ],
+)
+def test_zero_and_empty_text_leave_the_choice_to_google(driver, config):
+    driver.create(TYPE, config)
+    assert driver.resource(TYPE).import_(ID).action(config) == "none"
 
 
 @pytest.mark.parametrize("target", [ID, "demo/us-central1/airflow", "airflow"])

@@ -13,8 +13,9 @@ def with_pods(cidr, *, name="airflow", top=None, **nodes):
     return environment(name=name, top=top, node_config={"ip_allocation_policy": policy, **nodes})
 
 
-def private(name="airflow", **ranges):
-    return environment(name=name, private_environment_config={f"{use}_ipv4_cidr_block": ranges[use] for use in ranges})
+def private(name="airflow", image=TWO, **ranges):
+    blocks = {f"{use}_ipv4_cidr_block": ranges[use] for use in ranges}
+    return environment(image, name=name, private_environment_config=blocks)
 
 
 def on(subnet, image=TWO, **nodes):
@@ -79,7 +80,7 @@ def test_what_it_might_change_is_a_warning(driver, config, said):
         on(UNKNOWN, service_account=UNKNOWN),
         with_pods("/14"),
         with_pods("10.4.0.0/14", name=UNKNOWN, top={"project": UNKNOWN}),
-        private(master=UNKNOWN, web_server="172.31.245.0/24", cloud_composer_network="172.31.245.0/24"),
+        private(image=UNKNOWN, master=UNKNOWN, web_server="172.31.245.0/24", cloud_composer_network="172.31.245.0/24"),
         environment("composer-2.5.1-airflow-2.6.3"),
         {"name": "airflow", "config": UNKNOWN},
     ],

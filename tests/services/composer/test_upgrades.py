@@ -92,5 +92,6 @@ def test_a_forbidden_check_is_skipped_and_a_failed_one_stops_the_upgrade(driver,
 def test_an_impossible_move_is_refused_at_plan_and_never_replaces(driver, sandbox, image):
     airflow, sent = upgrade(driver, sandbox, environment(NEW), environment(image))
     assert "snapshots save" in airflow.errors
+    assert f'to destroy it, first set `image_version = "{NEW}"`' in airflow.errors
     assert sent == []
     assert airflow.action(environment(image, name="successor")) == "replace"

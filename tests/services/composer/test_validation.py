@@ -42,7 +42,7 @@ def nodes(image=TWO, **settings):
         ),
         (environment(private_environment_config={"master_ipv4_cidr_block": "10.0.0.1/23"}), "block", "first address"),
         (environment(workloads_config={"worker": {"min_count": 4, "max_count": 2}}), "min_count", "not be above"),
-        (environment(THREE, workloads_config={"dag_processor": {"count": 4}}), "count", "from 0 to 3"),
+        (environment(THREE, workloads_config={"dag_processor": {"count": 4}}), "count", "from 1 to 3"),
         (
             environment(data_retention_config={"airflow_metadata_retention_config": {"retention_days": 7}}),
             "retention_days",

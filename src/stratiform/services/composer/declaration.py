@@ -22,12 +22,17 @@ from stratiform.schema import (
     text,
 )
 from stratiform.schema.checks import CIDR, CIDR_OR_SIZE, RFC3339, at_least, between, resource_name
-from stratiform.schema.codecs import BUCKET, LINK, RANGE_OR_SIZE, SCOPES, SHORT_NAME, TIMESTAMP, link
+from stratiform.schema.codecs import RANGE_OR_SIZE, SCOPES, SHORT_NAME, TIMESTAMP, link
 from stratiform.schema.rules import conflicts, not_above
 from stratiform.services.composer import gke, patches, rules, spellings
 from stratiform.services.composer.generations import fits_its_image
 from stratiform.services.composer.image import IMAGE, IMAGE_FORM
-from stratiform.services.composer.spellings import has_own_cluster, implied_since_composer_2
+from stratiform.services.composer.spellings import (
+    OR_UNSET,
+    SENT_TO_COMPOSER_1,
+    has_own_cluster,
+    implied_since_composer_2,
+)
 
 _SIZES = tuple(f"ENVIRONMENT_SIZE_{size}" for size in ("SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE"))
 _ONE_WAY_TO_GIVE_A_RANGE = tuple(
@@ -37,7 +42,10 @@ _ONE_WAY_TO_GIVE_A_RANGE = tuple(
 
 def _workload(name: str, doc: str, *counts: Field, read: Read = Read.IF_PRESENT) -> Field:
     sizes = {"cpu": "CPUs", "memory_gb": "Gigabytes of memory", "storage_gb": "Gigabytes of disk"}
-    each = [number(size, f"{unit} for each.", default=SERVER, check=at_least(0)) for size, unit in sizes.items()]
+    each = [
+        number(size, f"{unit} for each.", default=SERVER, codec=OR_UNSET, check=at_least(0))
+        for size, unit in sizes.items()
+    ]
     return block(name, doc, [*each, *counts], default=SERVER, read=read)
 
 
@@ -45,7 +53,7 @@ def _workload(name: str, doc: str, *counts: Field, read: Read = Read.IF_PRESENT)
 _NODES = block("node_config", "The machines and network that Airflow runs on.", default=SERVER, rules=(rules.machine_type_in_zone,), fields=[
     text("zone", "The nodes' zone. Composer 1.", api="location", default=SERVER, codec=spellings.ZONE),
     text("machine_type", "The nodes' shape. Composer 1.", default=SERVER, codec=spellings.MACHINE_TYPE),
-    integer("disk_size_gb", "The size of each node's disk. Composer 1.", default=SERVER, check=at_least(0)),
+    integer("disk_size_gb", "The size of each node's disk. Composer 1.", default=SERVER, check=at_least(1)),
     string_set("oauth_scopes", "The API scopes of the nodes. Composer 1.", default=SERVER, codec=SCOPES),
     text("service_account", "The account that tasks run as.", default=SERVER, codec=spellings.EMAIL, check=rules.ACCOUNT),
     string_set("tags", "Network tags, for firewall rules."),
@@ -55,7 +63,7 @@ _NODES = block("node_config", "The machines and network that Airflow runs on.", 
     text("composer_internal_ipv4_cidr_block", "A range for Composer's own components. Tasks cannot reach your addresses in it. Composer 3.", default=SERVER, check=rules.SLASH_20),
     flag("enable_ip_masq_agent", "Whether traffic that leaves the cluster takes the node's address rather than the Pod's. Composer 1 and 2.", default=SERVER),
     block("ip_allocation_policy", "Where the cluster's addresses come from.", default=SERVER, rules=_ONE_WAY_TO_GIVE_A_RANGE, fields=[
-        flag("use_ip_aliases", "Whether the cluster is VPC-native, as it always is after Composer 1.", already_so=implied_since_composer_2),
+        flag("use_ip_aliases", "Whether the cluster is VPC-native, as it always is after Composer 1.", codec=SENT_TO_COMPOSER_1, already_so=implied_since_composer_2),
         text("cluster_secondary_range_name", "The subnet's secondary range for Pods."),
         text("cluster_ipv4_cidr_block", "A new range for Pods, or only its size.", codec=RANGE_OR_SIZE, check=CIDR_OR_SIZE),
         text("services_secondary_range_name", "The subnet's secondary range for Services."),
@@ -68,8 +76,8 @@ _SOFTWARE = block("software_config", "Airflow's version, settings and packages."
     mapping("airflow_config_overrides", "Options for airflow.cfg, each under `section-name`.", update=patches.OVERRIDES),
     mapping("env_variables", "Environment variables for Airflow's processes.", update=patches.VARIABLES),
     mapping("pypi_packages", "Python packages, each with its extras and version specifier. They are installed after the create.", check=rules.PACKAGE, update=patches.PACKAGES),
-    text("python_version", "Python's major version. Composer 1.", default=SERVER, choices=("2", "3"), already_so=implied_since_composer_2),
-    integer("scheduler_count", "How many schedulers. Composer 1 with Airflow 2.", default=SERVER, check=at_least(0), update=patches.SCHEDULERS),
+    text("python_version", "Python's major version. Composer 1.", default=SERVER, choices=("2", "3"), codec=SENT_TO_COMPOSER_1, already_so=implied_since_composer_2),
+    integer("scheduler_count", "How many schedulers. Composer 1 with Airflow 2.", default=SERVER, check=at_least(1), update=patches.SCHEDULERS),
     text("web_server_plugins_mode", "Whether the web server loads your plugins. Composer 3.", default=SERVER, choices=("ENABLED", "DISABLED"), codec=spellings.PLUGINS_MODE, update=patches.PLUGINS),
     block("cloud_data_lineage_integration", "Reporting of data lineage.", default=SERVER, update=patches.LINEAGE, fields=[
         flag("enabled", "Whether tasks report it.", required=True),
@@ -83,21 +91,21 @@ _PRIVATE = block("private_environment_config", "Having this block gives a Compos
     text("cloud_sql_ipv4_cidr_block", "The range from which the database's addresses are taken.", default=SERVER, check=CIDR),
     text("web_server_ipv4_cidr_block", "The range from which the web server's addresses are taken. Composer 1.", default=SERVER, check=CIDR),
     text("cloud_composer_network_ipv4_cidr_block", "The range from which Composer's own network is taken. Composer 2.", default=SERVER, check=CIDR),
-    text("cloud_composer_connection_subnetwork", "The subnet for the Private Service Connect endpoint.", default=SERVER, codec=LINK),
+    text("cloud_composer_connection_subnetwork", "The subnet for the Private Service Connect endpoint.", default=SERVER, codec=link("regions/{region}/subnetworks")),
     flag("enable_privately_used_public_ips", "Whether Pods and Services may use ranges outside RFC 1918.", default=SERVER),
 ])
 
 _WORKLOADS = block("workloads_config", "The size and number of Airflow's components. Composer 2 and 3.", default=SERVER, update=patches.WORKLOADS, fields=[
-    _workload("scheduler", "The schedulers.", integer("count", "How many.", default=SERVER, check=at_least(0))),
+    _workload("scheduler", "The schedulers.", integer("count", "How many.", default=SERVER, check=at_least(1))),
     _workload("web_server", "The web server."),
     _workload("worker", "The workers.",
-        integer("min_count", "The fewest.", default=SERVER, check=at_least(0)),
-        integer("max_count", "The most.", default=SERVER, check=at_least(0)),
+        integer("min_count", "The fewest.", default=SERVER, check=at_least(1)),
+        integer("max_count", "The most.", default=SERVER, check=at_least(1)),
     )._replace(rules=(not_above("min_count", "max_count"),)),
-    _workload("dag_processor", "The DAG processors. Composer 3.", integer("count", "How many.", default=SERVER, check=between(0, 3)), read=Read.ALWAYS),
+    _workload("dag_processor", "The DAG processors. Composer 3.", integer("count", "How many.", default=SERVER, check=between(1, 3)), read=Read.ALWAYS),
     block("triggerer", "The triggerers, which run deferred tasks.", default=SERVER, fields=[
-        number("cpu", "CPUs for each.", required=True, check=at_least(0)),
-        number("memory_gb", "Gigabytes of memory for each.", required=True, check=at_least(0)),
+        number("cpu", "CPUs for each.", required=True, codec=OR_UNSET, check=at_least(0)),
+        number("memory_gb", "Gigabytes of memory for each.", required=True, codec=OR_UNSET, check=at_least(0)),
         integer("count", "How many.", required=True, check=at_least(0)),
     ]),
 ])
@@ -120,7 +128,7 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
         text("zone", "Its zone. Composer 2.", codec=SHORT_NAME),
     ]),
     block("web_server_config", "Airflow's web server. Composer 1.", default=SERVER, fields=[
-        text("machine_type", "Its shape, such as `composer-n1-webserver-2`.", required=True, update=patches.WEB_SERVER),
+        text("machine_type", "Its shape, such as `composer-n1-webserver-2`.", required=True, codec=OR_UNSET, update=patches.WEB_SERVER),
     ]),
     block("web_server_network_access_control", "Who can reach the web interface. By default anyone can.", default=SERVER, update=patches.WEB_ACCESS, fields=[
         blocks("allowed_ip_range", "Addresses that are let in.", api="allowedIpRanges", default=SERVER, as_set=True, fields=[
@@ -168,7 +176,7 @@ ENVIRONMENT = Resource("google_composer_environment", "A managed Apache Airflow 
     project(),
     _CONFIG,
     block("storage_config", "Where DAGs, plugins and logs are kept. By default Composer makes a bucket.", default=SERVER, fields=[
-        text("bucket", "The name of an existing bucket.", required=True, codec=BUCKET),
+        text("bucket", "The name of an existing bucket.", required=True, codec=spellings.BUCKET_OR_UNSET),
     ]),
     *labels(patches.LABELS),
     mapping("pending_pypi_packages", "The packages that the create could not install, until an apply installs or drops them. A postcondition on it fails a pipeline without tainting the environment.", output=True, derived=True, update=LOCAL, extra=True),

@@ -1,6 +1,6 @@
 """Which arguments belong to which major version of Composer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from stratiform.services.composer.image import generation
 from stratiform.values import UNKNOWN, Path, Problem, State, Value, lookup
@@ -16,20 +16,26 @@ _ENFORCED = {
     "node_config.enable_ip_masq_agent": (1, 2),
     "private_environment_config": (1, 2),
 }
-# Google documents these limits, but not whether it refuses the argument or passes over it.
+# These are refused only when they would be sent: Google may report one, and generated configuration then repeats it.
 _DOCUMENTED = {
     "node_count": (1,),
     "node_config.zone": (1,),
     "node_config.machine_type": (1,),
     "node_config.disk_size_gb": (1,),
     "node_config.oauth_scopes": (1,),
+    "software_config.python_version": (1,),
     "software_config.scheduler_count": (1,),
+    "private_environment_config.web_server_ipv4_cidr_block": (1,),
     "database_config.machine_type": (1,),
     "web_server_config": (1,),
-    "database_config.zone": (2,),
+    "database_config.zone": (2, 3),
+    "private_environment_config.cloud_composer_network_ipv4_cidr_block": (2, 3),
+    "recovery_config": (2, 3),
+    "resilience_mode": (2, 3),
     "environment_size": (2, 3),
     "workloads_config": (2, 3),
 }
+_ALWAYS_SO = {"software_config.python_version": "3", "resilience_mode": "STANDARD_RESILIENCE"}
 
 
 def in_config(dotted: str) -> Path:
@@ -43,25 +49,41 @@ def _holds_something(value: Value) -> bool:
     return bool(value) and value is not UNKNOWN
 
 
+def _given(config: State, dotted: str) -> bool:
+    value = lookup(config, in_config(dotted))
+    if dotted == "private_environment_config":
+        # This block makes an environment private just by being there.
+        return isinstance(value, list) and bool(value)
+    return _holds_something(value) and value != _ALWAYS_SO.get(dotted)
+
+
+def _misplaced(dotted: str, majors: tuple[int, ...], actual: str) -> Problem:
+    detail = (
+        f"`{dotted}` is for Composer {' and '.join(map(str, majors))}, and this is {actual}. "
+        "Remove it, or choose another `image_version`."
+    )
+    return Problem(f"Not available in {actual}", detail, in_config(dotted))
+
+
 def _out_of_place(config: State, major: int | None, table: dict[str, tuple[int, ...]]) -> Iterator[Problem]:
     for dotted, majors in table.items():
-        value = lookup(config, in_config(dotted))
-        # This block makes an environment private just by being there.
-        given = isinstance(value, list) and value if dotted == "private_environment_config" else _holds_something(value)
-        if given and major and min(major, 3) not in majors:
-            detail = (
-                f"`{dotted}` is for Composer {' and '.join(map(str, majors))}, and this is Composer {major}. "
-                "Remove it, or choose another `image_version`."
-            )
-            yield Problem(f"Not available in Composer {major}", detail, in_config(dotted))
+        if major and min(major, 3) not in majors and _given(config, dotted):
+            yield _misplaced(dotted, majors, f"Composer {major}")
 
 
 def refused(config: State, major: int | None) -> Iterator[Problem]:
     return _out_of_place(config, major, _ENFORCED)
 
 
-def unsupported(config: State, major: int | None) -> Iterator[Problem]:
-    return _out_of_place(config, major, _DOCUMENTED)
+def unsupported(config: State, major: int | None, sent: Callable[[str], bool]) -> Iterator[Problem]:
+    return _out_of_place(config, major, {dotted: majors for dotted, majors in _DOCUMENTED.items() if sent(dotted)})
+
+
+def unsupported_by_default(config: State, sent: Callable[[str], bool]) -> Iterator[Problem]:
+    """Google's default image moves on, and has long left Composer 1."""
+    for dotted, majors in _DOCUMENTED.items():
+        if majors == (1,) and sent(dotted) and _given(config, dotted):
+            yield _misplaced(dotted, majors, "Google's default image")
 
 
 def fits_its_image(config: State) -> Iterator[Problem]:

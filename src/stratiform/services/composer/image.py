@@ -61,6 +61,9 @@ def impossible_move(stored: Value, wanted: Value) -> str | None:
 
 def _major(version: Value) -> int | None:
     image = parse(version)
+    if image and not image.composer and image.airflow[0] == 1:
+        # No later Composer runs Airflow 1.
+        return 1
     return image.composer[0] if image and image.composer else None
 
 
