@@ -72,7 +72,8 @@ def _value(draw, field, sparseness):
     if field.fields:
         count = max(field.min_items, draw(st.integers(1, min(field.max_items or 2, 2))))
         items = [_block(draw, field.fields, field.rules, sparseness) for _ in range(count)]
-        distinct = [item for index, item in enumerate(items) if item is not None and item not in items[:index]]
+        # Google attaches a disk only once.
+        distinct = list({item.get("source") or repr(item): item for item in items if item is not None}.values())
         return distinct if len(distinct) >= max(field.min_items, 1) else None
     return draw(values_of(field))
 
