@@ -19,6 +19,8 @@ PINS = {
     "openssh": "10.5p1",
     "tflint": "0.62.1",
 }
+OLDER_UPSTREAM = "4.84.0"
+"""It writes the old states that the tests upgrade."""
 
 
 def prefix(package: str, version: str | None = None) -> Path:
@@ -46,6 +48,8 @@ async def _install(spec: str, target: Path) -> None:
 
 
 if __name__ == "__main__":
+    if not sys.argv[1:]:
+        prefix("terraform-provider-google", OLDER_UPSTREAM)
     print(os.pathsep.join(str(prefix(package) / "bin") for package in sys.argv[1:] or PINS), flush=True)
     # rattler's worker threads can crash the interpreter while it shuts down.
     os._exit(0)

@@ -11,7 +11,7 @@ from tools import toolchain
 pytestmark = pytest.mark.cli
 
 # The last release before `effective_labels`, and before version 1 of the cluster's schema.
-RELEASE = "4.84.0"
+RELEASE = toolchain.OLDER_UPSTREAM
 PLACE = 'project = "demo"\nregion = "us-central1"\nzone = "us-central1-a"'
 LABELS = {"labels": {"team": "data"}}
 YARN = {"graceful_decommission_timeout": "30s", "scale_up_factor": 0.5, "scale_down_factor": 0.5}
