@@ -1,5 +1,6 @@
 import pytest
 
+from stratiform.values import UNKNOWN
 from tests.support.driver import problems, text_of
 
 TYPE = "google_compute_network"
@@ -34,6 +35,11 @@ def test_comparing_med_is_turned_off_or_cleared(driver, sandbox, change, sent):
     network = driver.create(TYPE, STANDARD).converge(STANDARD | change)
     assert sandbox.writes()[-1]["body"]["routingConfig"]["bgpAlwaysCompareMed"] is sent
     assert network.state["bgp_always_compare_med"] is False
+
+
+def test_comparing_med_is_unknown_while_it_may_yet_be_cleared(driver):
+    plan = driver.create(TYPE, STANDARD).plan(MAIN | {"delete_bgp_always_compare_med": UNKNOWN})
+    assert plan.planned["bgp_always_compare_med"] is UNKNOWN
 
 
 def test_turning_on_ipv6_gives_the_range_in_the_same_apply(driver, sandbox):

@@ -118,3 +118,9 @@ def test_refusals(change, message):
 def test_unknown_ranges_pass():
     unknown = {"range_name": UNKNOWN, "ip_cidr_range": UNKNOWN}
     assert not problems(TYPE, DATA | {"ip_cidr_range": UNKNOWN, "secondary_ip_range": [unknown, unknown]})
+
+
+def test_ranges_that_may_yet_be_cleared_are_unknown(driver):
+    config = {"name": "pods", "network": "default", "ip_cidr_range": "10.50.0.0/24"}
+    subnet = driver.create(TYPE, config | {"secondary_ip_range": {"range_name": "a", "ip_cidr_range": "10.51.0.0/24"}})
+    assert subnet.plan(config | {"send_secondary_ip_range_if_empty": UNKNOWN}).planned["secondary_ip_range"] is UNKNOWN

@@ -152,6 +152,31 @@ def test_disks_that_google_reorders_are_put_back():
     assert in_stored_order(disks[::-1], stored) == disks
 
 
+def test_the_order_of_disks_counts_only_in_a_template_that_we_made(driver):
+    disks = [{}, {"disk_size_gb": 50}, SCRATCH]
+    made = driver.create(TYPE, WEB | {"disk": [BOOT, *disks[::-1]]})
+    config = WEB | {"disk": [BOOT, *disks]}
+    assert made.action(config) == "replace"
+    made.private = b""
+    for template in (made, driver.resource(TYPE).import_("web")):
+        assert template.action(config) == "none"
+        assert template.action(WEB | {"disk": [BOOT, {}, {"disk_size_gb": 60}, SCRATCH]}) == "replace"
+
+
+def test_spelling_out_what_google_leaves_unsaid_is_no_change(driver):
+    spelled = {
+        "region": "us-central1",
+        "key_revocation_action_type": "NONE",
+        "min_cpu_platform": "Automatic",
+        "network_interface": [{"network": "default", "stack_type": "IPV4_ONLY"}],
+        "network_performance_config": {"total_egress_bandwidth_tier": "DEFAULT"},
+        "reservation_affinity": {"type": "ANY_RESERVATION"},
+    }
+    template = driver.create(TYPE, WEB)
+    assert template.action(WEB | spelled) == "none"
+    assert template.action(WEB | {"key_revocation_action_type": "STOP"}) == "replace"
+
+
 def test_version_0_state_moves_automatic_restart_into_scheduling():
     old = {"name": "web", "automatic_restart": False, "on_host_maintenance": "MIGRATE", "scheduling": []}
     state = upgrade(RESOURCES[TYPE].resource, 0, old)

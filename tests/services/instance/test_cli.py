@@ -1,8 +1,10 @@
 """Upstream's binary and ours on one template with three interfaces, through a real CLI."""
 
+import re
+
 import pytest
 
-from tests.services.instance.world import VM
+from tests.services.instance.world import VM, ZONE
 from tests.support.workspace import header
 
 pytestmark = pytest.mark.cli
@@ -116,3 +118,32 @@ def test_the_way_out_of_every_extra(world, workspace):
     tofu.write(head + vm("vm", template, listed)).apply()
     tofu.write(head + vm("vm", template, listed, "google")).assert_empty_plan()
     assert world.verbs() == []
+
+
+def test_a_place_that_is_unknown_at_plan_and_turns_out_the_same(world, workspace):
+    template = f'"{world.template()}"'
+    block = merged(
+        'subnetwork = "front"',
+        "subnetwork_project = terraform_data.host.output",
+        'alias_ip_range { ip_cidr_range = "/28" }',
+    )
+    host = 'resource "terraform_data" "host" { input = "demo" }'
+    tofu = workspace().write(header("stratiform") + host + vm("vm", template, block))
+    tofu.apply()
+    world.verbs()
+    tofu.apply("-replace=terraform_data.host")
+    assert world.verbs() == []
+
+
+def test_import_with_generated_configuration(world, workspace):
+    template = world.template()
+    world.do("POST", f"{ZONE}/instances", {"name": "vm"}, sourceInstanceTemplate=template)
+    world.verbs()
+    tofu = workspace().write(header("stratiform") + f'import {{\nto = {VM}.vm\nid = "vm"\nprovider = stratiform\n}}')
+    tofu.run("plan", "-generate-config-out=vm.tf", check=False)
+    # Google does not say which template a VM was made from.
+    generated = (tofu.path / "vm.tf").read_text()
+    tofu.write(re.sub("(source_instance_template *=) null", rf'\1 "{template}"', generated), "vm.tf")
+    assert "1 imported, 0 added, 1 changed, 0 destroyed" in tofu.apply()
+    assert world.verbs() == []
+    tofu.assert_empty_plan()

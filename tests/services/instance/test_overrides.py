@@ -222,3 +222,12 @@ def test_unknown_overrides_do_not_replace(world, driver, unknown):
     config = world.config(network_interface={}, **MERGE)
     assert driver.resource(VM).action(config | unknown) == "create"
     assert driver.create(VM, config).action(config | unknown) == "update"
+
+
+def test_an_address_that_comes_with_turning_merging_on_is_warned_of(world, driver):
+    config = world.config()
+    vm = driver.create(VM, config)
+    vm.plan(config | MERGE | {"network_interface": [{"access_config": [{}]}]})
+    assert "gains an external address" not in vm.warnings
+    vm.plan(config | MERGE | {"network_interface": [{}, {"access_config": [{}]}]})
+    assert "asks for it on nic1" in vm.warnings

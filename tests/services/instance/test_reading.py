@@ -59,6 +59,37 @@ def test_a_private_image_family_need_not_resemble_its_images(world, driver):
     assert plan.empty
 
 
+@pytest.mark.parametrize(("owner", "action"), [("demo", "update"), ("debian-cloud", "replace")])
+def test_after_an_import_only_a_private_family_is_taken_on_trust(world, driver, owner, action):
+    config = world.config()
+    driver.create(VM, config)
+    vm = driver.resource(VM).import_("vm")
+    vm.state["boot_disk"][0]["initialize_params"][0]["image"] = f"projects/{owner}/global/images/build-1234"
+    config |= {"boot_disk": {"initialize_params": {"image": f"projects/{owner}/global/images/family/app"}}}
+    plan = lifecycle.plan(
+        vm.handler, driver.provider(), expand(vm.handler.resource.fields, config), vm.state, Private(vm.private)
+    )
+    assert ("replace" if plan.replace else "update") == action
+    assert bool(plan.private.get("resolved")) == (action == "update")
+
+
+def test_an_import_that_cannot_read_the_boot_disk_does_not_replace(world, driver, sandbox):
+    config = world.config(boot_disk={"initialize_params": {"image": "debian-12", "type": "pd-ssd"}})
+    driver.create(VM, config)
+    sandbox.fault(method="GET", path="/disks", action="error", status=403)
+    sandbox.clear_requests()
+    driver.resource(VM).import_("vm").converge(config)
+    assert not sandbox.writes()
+
+
+def test_an_imported_vm_may_ignore_changes_to_its_template(world, driver):
+    config = world.config(merge_with_template=True)
+    driver.create(VM, config)
+    vm = driver.resource(VM).import_("vm")
+    vm.converge(config | {"source_instance_template": None})
+    assert vm.action(config) == "update"
+
+
 def test_a_refresh_of_many_vms_shares_two_lists(world, driver, sandbox):
     template, vms = world.template(), []
     for index in range(20):

@@ -83,6 +83,8 @@ def test_changes_that_stop_the_vm_do_so_only_when_allowed(world, vm, config):
 def test_a_permission_that_has_left_the_configuration_no_longer_counts(world, vm, config):
     vm.converge(config | STOP)
     assert vm.action(config) == "none"
+    # The plan at apply may turn out empty, and must then agree with this one.
+    assert vm.plan(config | {"description": UNKNOWN}).planned["allow_stopping_for_update"] is True
     assert "allow_stopping_for_update" in vm.apply(config | {"enable_display": True}).errors
     assert world.verbs() == []
 
@@ -197,9 +199,31 @@ def test_a_vm_with_its_own_disk_key_is_started_with_it(world, driver, config):
     assert (world.verbs()[-1], world.vm()["status"]) == ("startWithEncryptionKey", "RUNNING")
 
 
-def test_a_disk_that_would_shrink_is_refused_at_plan(vm, config):
-    vm.plan(config | {"boot_disk": {"initialize_params": {"size": 10}}})
-    assert "It has 20 GB" in vm.errors
+def test_a_disk_that_would_shrink_fails_only_the_apply_so_that_a_destroy_can_plan(world, vm, config):
+    smaller = config | {"boot_disk": {"initialize_params": {"size": 10}}, "description": "edited"}
+    assert vm.action(smaller) == "update" and "It has 20 GB" in vm.warnings
+    assert "It has 20 GB" in vm.apply(smaller).errors
+    assert world.verbs() == []
+
+
+def test_spelling_out_what_google_leaves_unsaid_is_no_change(vm, config):
+    spelled = {
+        "reservation_affinity": {"type": "ANY_RESERVATION"},
+        "network_performance_config": {"total_egress_bandwidth_tier": "DEFAULT"},
+    }
+    assert vm.action(config | spelled) == "none"
+    vm.converge(config | spelled | {"description": "edited"})
+    assert vm.action(config | {"reservation_affinity": {"type": "NO_RESERVATION"}}) == "replace"
+
+
+def test_no_cards_keeps_the_gpus_and_says_so(world, driver):
+    t4 = {"type": "nvidia-tesla-t4", "count": 1}
+    config = world.config(machine_type="n1-standard-4", scheduling={"on_host_maintenance": "TERMINATE"})
+    undecided = driver.resource(VM).plan(config | {"guest_accelerator": t4 | {"count": UNKNOWN}})
+    assert undecided.planned["guest_accelerator"] is UNKNOWN
+    vm = driver.create(VM, config | {"guest_accelerator": t4})
+    assert vm.action(config | {"guest_accelerator": t4 | {"count": 0}}) == "none"
+    assert "keeps its GPUs" in vm.warnings
 
 
 def test_a_protected_vm_is_not_deleted(world, vm, config):

@@ -71,6 +71,15 @@ def same_image(wanted: str, stored: str) -> bool:
     )
 
 
+def may_be_of_family(wanted: str, stored: str) -> bool:
+    """Whether only a lookup could tell: unlike a vendor's, a project's own images need not be named after their family."""
+    owner = segment_after(relative(stored), "projects") or ""
+    families = f"projects/{owner}/global/images/family/"
+    paths = image_paths(wanted, owner)
+    own_family = bool(paths) and paths[0].startswith(families) and owner not in _PUBLISHERS.values()
+    return own_family and not same_image(wanted, stored)
+
+
 def _in_family(image: str, family: str) -> bool:
     image_words = set(image.split("-"))
     family_words = {_ABBREVIATIONS.get(word, word) for word in family.split("-")} - {"lts"}

@@ -9,7 +9,7 @@ from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, betwee
 from stratiform.schema.codecs import IP_ADDRESS, RANGE_OR_SIZE, expand_link, link, same_link
 from stratiform.schema.rules import at_least_one
 from stratiform.schema.spelling import relative, segment_after
-from stratiform.services.compute.machine import UPPER_CASE
+from stratiform.services.compute.machine import UPPER_CASE, unset_means
 from stratiform.values import UNKNOWN, State
 
 
@@ -67,7 +67,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
     text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=_INTERNAL_ADDRESS),
     text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
     integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),
-    text("stack_type", "Which IP versions it speaks.", default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY")),
+    text("stack_type", "Which IP versions it speaks.", default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), already_so=unset_means("IPV4_ONLY")),
     text("ipv6_address", "A fixed internal IPv6 address.", default=SERVER, codec=IP_ADDRESS),
     integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.", default=SERVER, check=between(0, 128)),
     text("ipv6_access_type", "Whether its IPv6 addresses are internal or external.", output=True),

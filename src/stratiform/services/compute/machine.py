@@ -1,6 +1,6 @@
 """The settings that a template and a VM share, as a template has them. A VM re-flags them, since it inherits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from stratiform.schema import SERVER, Change, Codec, block, blocks, flag, integer, string_set, strings, text
 from stratiform.schema.checks import RFC3339, at_least, between
@@ -26,6 +26,11 @@ _EMAIL = Codec(
     )
 )
 _WITHOUT_IDLE_CARDS = Codec(encode=lambda cards, _: [card for card in cards if card.get("acceleratorCount")] or None)
+
+
+def unset_means(default: str) -> Callable[[Change, State], bool]:
+    """For `already_so`, where Google leaves its default out of answers: spelling it out is no change."""
+    return lambda change, _: not change.old and isinstance(change.new, str) and change.new.lower() == default.lower()
 
 
 def _fitted(cards: list[State] | None) -> list[tuple[str, int]]:
@@ -121,7 +126,7 @@ ADVANCED_MACHINE_FEATURES = block("advanced_machine_features", "Processor and fi
 ])
 
 RESERVATION_AFFINITY = block("reservation_affinity", "Which reserved capacity it uses.", rules=(_reservation_fits_type,), fields=[
-    text("type", "Any matching reservation, a named one, or none.", api="consumeReservationType", required=True, choices=("ANY_RESERVATION", "SPECIFIC_RESERVATION", "NO_RESERVATION")),
+    text("type", "Any matching reservation, a named one, or none.", api="consumeReservationType", required=True, choices=("ANY_RESERVATION", "SPECIFIC_RESERVATION", "NO_RESERVATION"), already_so=unset_means("ANY_RESERVATION")),
     block("specific_reservation", "The named reservation.", api="", fields=[
         text("key", "A reservation label, such as `compute.googleapis.com/reservation-name`.", required=True),
         strings("values", "Values of that label.", required=True),
@@ -129,6 +134,6 @@ RESERVATION_AFFINITY = block("reservation_affinity", "Which reserved capacity it
 ])
 
 NETWORK_PERFORMANCE_CONFIG = block("network_performance_config", "Network bandwidth.", [
-    text("total_egress_bandwidth_tier", "The tier for outgoing traffic. TIER_1 needs gVNIC.", required=True, choices=("TIER_1", "DEFAULT")),
+    text("total_egress_bandwidth_tier", "The tier for outgoing traffic. TIER_1 needs gVNIC.", required=True, choices=("TIER_1", "DEFAULT"), already_so=unset_means("DEFAULT")),
 ])
 # fmt: on

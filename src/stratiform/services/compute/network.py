@@ -11,7 +11,7 @@ from stratiform.schema.checks import CIDR, between, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK
 from stratiform.schema.spelling import COMPUTE_URL, relative
 from stratiform.services.compute.common import PARAMS, SELF_LINK
-from stratiform.values import Problem, State
+from stratiform.values import UNKNOWN, Problem, State
 
 _ANYWHERE = "0.0.0.0/0"
 
@@ -79,8 +79,9 @@ class Network(Handler):
     resource = NETWORK
 
     def adjust(self, plan: Plan) -> None:
-        if plan.planned["delete_bgp_always_compare_med"] is True and plan.planned["bgp_always_compare_med"] is True:
-            plan.planned["bgp_always_compare_med"] = False
+        clears = plan.planned["delete_bgp_always_compare_med"]
+        if clears and plan.planned["bgp_always_compare_med"] is True:
+            plan.planned["bgp_always_compare_med"] = UNKNOWN if clears is UNKNOWN else False
 
     def create(self, call: Call) -> None:
         super().create(call)

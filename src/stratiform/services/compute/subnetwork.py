@@ -155,8 +155,9 @@ class Subnetwork(Handler):
     resource = SUBNETWORK
 
     def adjust(self, plan: Plan) -> None:
-        if plan.config["send_secondary_ip_range_if_empty"] is True and not plan.config["secondary_ip_range"]:
-            plan.planned["secondary_ip_range"] = []
+        clears = plan.config["send_secondary_ip_range_if_empty"]
+        if clears and not plan.config["secondary_ip_range"]:
+            plan.planned["secondary_ip_range"] = UNKNOWN if clears is UNKNOWN else []
 
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         # Google keeps the settings of logs that were turned off.

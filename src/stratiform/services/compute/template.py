@@ -30,7 +30,13 @@ from stratiform.services.compute.common import SELF_LINK
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE, keep_idle_subnetwork_project
 from stratiform.services.compute.preflight import check_subnet
-from stratiform.services.compute.template_disks import DISK, complete_disks, first_disk_boots, in_stored_order
+from stratiform.services.compute.template_disks import (
+    DISK,
+    complete_disks,
+    first_disk_boots,
+    in_stored_order,
+    keep_stored_order,
+)
 from stratiform.values import UNKNOWN, Json, Problem, State, dig, known, put
 
 _LONGEST_PREFIX_OF_LONG_SUFFIX = 37
@@ -54,6 +60,11 @@ def _imported_with_that_prefix(change: Change, prior: State) -> bool:
     return not change.old and change.new is not UNKNOWN and prior["name"].startswith(change.new)
 
 
+def _has_no_subnet(_: Change, prior: State) -> bool:
+    """State lacks a region only then, and the region has no other use."""
+    return not prior["region"]
+
+
 def _move_restart_into_scheduling(stored: State) -> State:
     restart = stored.get("automatic_restart")
     if restart in (None, ""):
@@ -73,13 +84,13 @@ TEMPLATE = Resource("google_compute_instance_template", "A description of a VM, 
     text("name", "Its name. Without this or `name_prefix`, one is made up.", default=SERVER, check=resource_name()),
     text("name_prefix", "The start of a name that differs at each replacement, as `create_before_destroy` needs.", api=None, default=SERVER, check=_PREFIX, already_so=_imported_with_that_prefix),
     project(),
-    text("region", "The region of subnets that are given by name. Defaults to the provider's.", api=None, default=SERVER, codec=SHORT_NAME, read=Read.NEVER),
+    text("region", "The region of subnets that are given by name. Defaults to the provider's.", api=None, default=SERVER, codec=SHORT_NAME, read=Read.NEVER, already_so=_has_no_subnet),
     text("description", "A note on the template."),
     text("instance_description", "A note on each VM.", api="properties.description"),
     text("machine_type", "The VM's shape, such as `e2-standard-4`.", api="properties.machineType", required=True, codec=SHORT_NAME),
-    text("min_cpu_platform", "The oldest processor to run on, such as `Intel Ice Lake`.", api="properties.minCpuPlatform", codec=ANY_CASE),
+    text("min_cpu_platform", "The oldest processor to run on, such as `Intel Ice Lake`.", api="properties.minCpuPlatform", codec=ANY_CASE, already_so=machine.unset_means("Automatic")),
     flag("can_ip_forward", "Let the VM send and receive packets for other addresses.", api="properties.canIpForward", default=False),
-    text("key_revocation_action_type", "What the VM does when its encryption key is revoked.", api="properties.keyRevocationActionType", choices=("NONE", "STOP")),
+    text("key_revocation_action_type", "What the VM does when its encryption key is revoked.", api="properties.keyRevocationActionType", choices=("NONE", "STOP"), already_so=machine.unset_means("NONE")),
     DISK,
     *(field._replace(api=f"properties.{field.api}") for field in _SHARED),
     mapping("metadata", "Keys and values that the VM can read.", api="properties.metadata.items", codec=metadata.METADATA),
@@ -113,6 +124,8 @@ class InstanceTemplate(Handler):
     def adjust(self, plan: Plan) -> None:
         metadata.keep_moved_script(plan)
         keep_idle_subnetwork_project(plan)
+        if plan.prior is not None and not plan.private.get("disks_in_order"):
+            keep_stored_order(TEMPLATE.by_path["disk"].fields, plan, plan.prior)
 
     def review(self, plan: Plan) -> None:
         metadata.warn_of_container_declaration(plan)
@@ -156,6 +169,7 @@ class InstanceTemplate(Handler):
         scheduling = properties.setdefault("scheduling", {"onHostMaintenance": "MIGRATE"})
         if scheduling.get("preemptible"):
             scheduling.setdefault("onHostMaintenance", "TERMINATE")
+        call.private["disks_in_order"] = True
         self.insert(call, body)
 
     def delete(self, call: Call) -> None:

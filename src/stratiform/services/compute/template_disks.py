@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from stratiform.engine import Call
+from stratiform.engine import Call, Plan
+from stratiform.engine.diff import diff
+from stratiform.engine.merge import merge
 from stratiform.schema import SERVER, Change, Codec, Field, Read, block, blocks, flag, integer, mapping, strings, text
 from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, LINK, by, each, link
 from stratiform.schema.spelling import last_segment, relative
 from stratiform.services.compute.images import image_paths, resolve_image
 from stratiform.services.compute.machine import BARE_NAME, UPPER_CASE
-from stratiform.values import UNKNOWN, Json, Problem, State, Value, dig, known
+from stratiform.values import UNKNOWN, Json, Problem, State, Value, clone, dig, known
 
 _ONLY_FOR_NEW_DISKS = (
     "disk_name",
@@ -121,6 +123,25 @@ def complete_disks(call: Call, disks: list[Json]) -> None:
         if "sourceImage" in new:
             path = ("disk", index, "source_image")
             new["sourceImage"] = resolve_image(call.api, call.state["project"], new["sourceImage"], path)
+
+
+def keep_stored_order(fields: tuple[Field, ...], plan: Plan, prior: State) -> None:
+    """For a template that we did not make: its state has the disks in Google's order, not the configuration's."""
+    wanted, stored = plan.config["disk"], prior["disk"]
+    if not known(wanted) or len(wanted) != len(stored) or not _describes(fields, wanted[0], stored[0], prior):
+        return
+    free = set(range(1, len(stored)))
+    candidates = [{index for index in free if _describes(fields, disk, stored[index], prior)} for disk in wanted[1:]]
+    # The block that says most chooses first.
+    for indexes in sorted(candidates, key=len):
+        free -= set(sorted(indexes & free)[:1])
+    if not free:
+        plan.planned["disk"] = clone(stored)
+
+
+def _describes(fields: tuple[Field, ...], wanted: State, stored: State, prior: State) -> bool:
+    changes = diff(fields, stored, merge(fields, wanted, stored))
+    return all(change.field.already_so and change.field.already_so(change, prior) for change in changes)
 
 
 def in_stored_order(live: list[Json], stored: Value) -> list[Json]:

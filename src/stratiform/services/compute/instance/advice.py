@@ -23,13 +23,18 @@ def _placed(call: Call) -> bool:
     return known([call.state["project"], call.state["zone"]])
 
 
+def _named(call: Call) -> bool:
+    """After an import, `ignore_changes` leaves the argument null."""
+    return call.state[ARGUMENT] not in (None, UNKNOWN)
+
+
 def _template(call: Call) -> Template | None:
-    return find_template(call, call.api.look_up) if _placed(call) and call.state[ARGUMENT] is not UNKNOWN else None
+    return find_template(call, call.api.look_up) if _placed(call) and _named(call) else None
 
 
 def _by_name(call: Call) -> bool:
     """A link to a template that this apply makes is unknown at plan, but its name may be known."""
-    return call.state[ARGUMENT] is UNKNOWN or Source.parse(call.state[ARGUMENT], "").scope is None
+    return not _named(call) or Source.parse(call.state[ARGUMENT], "").scope is None
 
 
 def advise(call: Call, plan: Plan) -> None:

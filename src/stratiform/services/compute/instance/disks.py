@@ -1,9 +1,11 @@
 """A VM's disks. The API has them in one list, and the boot disk's details on the disk itself."""
 
+from collections.abc import Iterable
+
 from stratiform.engine import Call, Plan
 from stratiform.engine.decode import decode
 from stratiform.engine.merge import merge
-from stratiform.schema import REPLACE, Codec, Field, Read, block, blocks, flag, integer, mapping, strings, text
+from stratiform.schema import REPLACE, Change, Codec, Field, Read, block, blocks, flag, integer, mapping, strings, text
 from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, SHORT_NAME, by, each, expand_link, link, same_link
 from stratiform.schema.rules import conflicts
@@ -19,7 +21,7 @@ from stratiform.services.compute.instance.disk_updates import (
     key_name,
 )
 from stratiform.services.compute.instance.inheriting import bound, inheriting
-from stratiform.values import UNKNOWN, Json, State, Value, first
+from stratiform.values import UNKNOWN, Json, Problem, State, Value, first
 
 KMS_KEY = Codec(decode=key_name, same=by(lambda key: relative(key_name(key))))
 _DISK = link("zones/{zone}/disks")
@@ -148,10 +150,15 @@ def refuse_impossible_boot_disk(plan: Plan) -> None:
     if plan.prior is None and all(both) and UNKNOWN not in both:
         detail = "A new VM boots from the disk in `source` or from one made by `initialize_params`. Keep only one."
         plan.diagnostics.error("Conflicting arguments", detail, path)
-    for change in () if plan.replace else plan.changes:
+
+
+def shrinking(changes: Iterable[Change]) -> Problem | None:
+    """Only an apply may fail with this: an error at plan would block a destroy and `-replace` too."""
+    for change in changes:
         if change.field.update is RESIZE and change.new is not UNKNOWN and change.new < (change.old or 0):
             detail = f"It has {change.old} GB. Set `size` to at least that, or replace the VM with `-replace`."
-            plan.diagnostics.error("A disk cannot shrink", detail, change.path)
+            return Problem("A disk cannot shrink", detail, change.path)
+    return None
 
 
 def order_attached_disks(state: State, before: State | None, live: Json) -> None:

@@ -3,6 +3,8 @@
 from stratiform.engine import Call, Handler, Plan, Update
 from stratiform.engine.cautions import taken_on_trust
 from stratiform.engine.diff import carry
+from stratiform.schema import Change
+from stratiform.services.compute.images import may_be_of_family
 from stratiform.services.compute.instance import advice, disks, interfaces, merging, overrides, power, succession
 from stratiform.services.compute.instance.declaration import INSTANCE
 from stratiform.services.compute.instance.interface_updates import naming_the_interface
@@ -13,22 +15,19 @@ from stratiform.services.compute.metadata import (
     split_startup_script,
     warn_of_container_declaration,
 )
-from stratiform.values import UNKNOWN, Json, Path, Problem, State, describe, lookup
+from stratiform.values import UNKNOWN, Json, Path, Problem, State, describe, known, lookup
 
-_IMAGE = ("boot_disk", 0, "initialize_params", 0, "image")
+_PARAMETERS = ("boot_disk", 0, "initialize_params")
+_IMAGE = (*_PARAMETERS, 0, "image")
 
 
 class InstanceFromTemplate(Handler):
     resource = INSTANCE
 
     def complete(self, plan: Plan) -> None:
-        config = plan.config
-        interfaces.complete_interfaces(config)
+        interfaces.complete_interfaces(plan.config)
         merging.complete_merge(plan)
-        if config["guest_accelerator"] is not UNKNOWN:
-            config["guest_accelerator"] = [
-                cards for cards in config["guest_accelerator"] if cards is UNKNOWN or cards["count"]
-            ]
+        _drop_idle_cards(plan)
 
     def adjust(self, plan: Plan) -> None:
         interfaces.plan_interfaces(plan)
@@ -42,6 +41,10 @@ class InstanceFromTemplate(Handler):
             disks.plan_attached_disks(plan, prior)
             power.plan_restart(plan, prior)
             _plan_startup_script(plan)
+
+    def unreadable(self, plan: Plan, change: Change) -> bool:
+        disk_refused = change.path[:3] == _PARAMETERS and not lookup(plan.prior, _PARAMETERS)
+        return disk_refused or super().unreadable(plan, change)
 
     def review(self, plan: Plan) -> None:
         prior = plan.prior
@@ -61,6 +64,8 @@ class InstanceFromTemplate(Handler):
             elif not plan.replace and not plan.empty:
                 power.review_stop(plan, prior)
                 _warn_of_unchecked_tags(plan)
+                if shrink := disks.shrinking(plan.changes):
+                    plan.diagnostics.warn(shrink.summary, f"The apply will refuse it. {shrink.detail}", shrink.path)
         disks.refuse_impossible_boot_disk(plan)
 
     def advise(self, call: Call, plan: Plan) -> None:
@@ -96,6 +101,8 @@ class InstanceFromTemplate(Handler):
 
     def update(self, call: Call, updates: list[Update]) -> None:
         assert call.prior is not None
+        if shrink := disks.shrinking(change for update in updates for change in update.changes):
+            raise shrink
         succession.adopt_template(call, call.prior)
         power.send_all(call, updates)
         merging.record_update(call)
@@ -125,8 +132,25 @@ def _resolved_by_google(state: State) -> list[Path]:
 
 def _keep_what_google_resolved(plan: Plan, prior: State) -> None:
     for path in _resolved_by_google(plan.config):
-        if plan.private.get("resolved", {}).get(describe(path)) == lookup(plan.config, path) and lookup(prior, path):
+        name, wanted, stored = describe(path), lookup(plan.config, path), lookup(prior, path)
+        if plan.private.get("imported") and stored and (path != _IMAGE or may_be_of_family(wanted, stored)):
+            plan.private.setdefault("resolved", {})[name] = wanted
+            detail = f"Google reports `{name}` as {stored}, which is taken to be what {wanted} stood for."
+            plan.diagnostics.warn("An imported argument cannot be checked", detail, path)
+        if plan.private.get("resolved", {}).get(name) == wanted and stored:
             carry(prior, plan.planned, path)
+
+
+def _drop_idle_cards(plan: Plan) -> None:
+    """As upstream has it, a block with a count of 0 is no block, so the template's or the VM's GPUs stand."""
+    given = plan.config["guest_accelerator"]
+    if given is UNKNOWN or UNKNOWN in given or not known([cards["count"] for cards in given]):
+        plan.config["guest_accelerator"] = UNKNOWN
+        return
+    fitted = plan.config["guest_accelerator"] = [cards for cards in given if cards["count"]]
+    if given and not fitted and lookup(plan.prior, ("guest_accelerator",)):
+        detail = "A `count` of 0 has no effect. To be rid of them, apply with `-replace` and a template that has none."
+        plan.diagnostics.warn("The VM keeps its GPUs", detail, ("guest_accelerator",))
 
 
 def _plan_startup_script(plan: Plan) -> None:

@@ -104,7 +104,7 @@ def plan_interfaces(plan: Plan) -> None:
         elif block["external_ip"] is UNKNOWN and not block["access_config"]:
             planned["access_config"] = UNKNOWN
         if stored[index] and moves(stored[index], planned):
-            _leave_the_old_subnet(block, planned)
+            _leave_the_old_subnet(block, stored[index], planned)
 
 
 def plan_unlisted_interfaces(plan: Plan) -> None:
@@ -120,13 +120,17 @@ def moves(stored: State, planned: State) -> bool:
     return not all(same(_BY_NAME[name[1:]], planned[name[1:]], stored[name[1:]]) for name in _MOVES)
 
 
-def _leave_the_old_subnet(block: State, planned: State) -> None:
+def _leave_the_old_subnet(block: State, stored: State, planned: State) -> None:
     """Stored values that satisfy the configuration, such as a range for `/24`, are no use in another subnet."""
     fresh = merge(INTERFACES.fields, block, None)
     planned["alias_ip_range"] = fresh["alias_ip_range"] if block["alias_ip_range"] else []
+    # A place that is not known yet may turn out to be the old one, and then the stored values stay.
+    may_stay = not known([block[name[1:]] for name in _MOVES])
+    if may_stay and (stored["alias_ip_range"] or block["alias_ip_range"]):
+        planned["alias_ip_range"] = UNKNOWN
     subnet = block["subnetwork"]
     if block["subnetwork_project"]:
-        planned["subnetwork"] = subnet
+        planned["subnetwork"] = UNKNOWN if may_stay else subnet
     elif subnet is UNKNOWN:
         planned["subnetwork_project"] = UNKNOWN
     elif subnet:

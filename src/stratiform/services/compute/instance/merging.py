@@ -154,6 +154,14 @@ def review_merge(plan: Plan, prior: State) -> None:
             "`merge_with_template` never replaces a VM. Remove that from the configuration, or apply with `-replace`."
         )
         plan.diagnostics.warn(f"{prior['name']} differs from its configuration", detail, ("network_interface",))
+    for change in plan.changes if turning_on(plan) and not plan.replace else ():
+        added = not change.old and change.new is not UNKNOWN
+        if added and change.field.name in ("access_config", "ipv6_access_config"):
+            detail = (
+                f"It is not inherited: the configuration asks for it on nic{change.path[1]}. terraform-google-vm "
+                f"ignores `{change.field.name}` unless it is given a network too, so that request may be old."
+            )
+            plan.diagnostics.warn(f"{prior['name']} gains an external address", detail, ("network_interface",))
     unlisted = prior["network_interface"][len(configured(plan.config)) :]
     if prior["merge_with_template"] and unlisted and ("network_interface",) in plan.replace:
         detail = (

@@ -38,8 +38,8 @@ def needs_stop(change: Change) -> bool:
     return isinstance(change.field.update, Patch) and change.field.update.order == WHILE_STOPPED
 
 
-def _refusal(state: State, status: str, changes: list[Change]) -> Problem | None:
-    if not changes or TERMINATED in (status, state["desired_status"]) or state["allow_stopping_for_update"]:
+def _refusal(state: State, status: str, changes: list[Change], *, allowed: bool) -> Problem | None:
+    if not changes or TERMINATED in (status, state["desired_status"]) or allowed:
         return None
     names = ", ".join(f"`{describe(change.path)}`" for change in changes)
     detail = (
@@ -58,11 +58,10 @@ def plan_restart(plan: Plan, prior: State) -> None:
 
 def review_stop(plan: Plan, prior: State) -> None:
     # The argument is computed, so state keeps a permission that the configuration has since taken back.
-    if plan.planned["allow_stopping_for_update"] and plan.config["allow_stopping_for_update"] is None:
-        plan.planned["allow_stopping_for_update"] = False
+    allowed = plan.private["may_stop"] = bool(plan.config["allow_stopping_for_update"])
     changes = list(filter(needs_stop, plan.changes))
     if plan.planned["desired_status"] is not UNKNOWN and (
-        refusal := _refusal(plan.planned, prior["current_status"], changes)
+        refusal := _refusal(plan.planned, prior["current_status"], changes, allowed=allowed)
     ):
         plan.diagnostics.warn(refusal.summary, f"The apply will refuse it. {refusal.detail}", refusal.path)
 
@@ -79,7 +78,7 @@ def send_all(call: Call, updates: list[Update]) -> None:
 
 def _send_around_a_stop(call: Call, updates: list[Update], changes: list[Change]) -> None:
     status = _settled(call).get("status", "")
-    if refusal := _refusal(call.state, status, changes):
+    if refusal := _refusal(call.state, status, changes, allowed=bool(call.private.get("may_stop"))):
         raise refusal
     _send([update for update in updates if update.patch.order < WHILE_STOPPED])
     with _stopped(call, call.state["desired_status"] or status):

@@ -64,7 +64,10 @@ def plan_template(plan: Plan, prior: State) -> None:
 
 def review_template(plan: Plan, prior: State) -> None:
     plan.private.pop("overridden", None)
-    if (ARGUMENT,) in plan.replace and plan.config["keep_if_template_matches"] is True:
+    if (ARGUMENT,) in plan.replace and not prior[ARGUMENT]:
+        # It was imported, and `ignore_changes` has kept the template out of state until now.
+        plan.replace.remove((ARGUMENT,))
+    elif (ARGUMENT,) in plan.replace and plan.config["keep_if_template_matches"] is True:
         plan.replace.remove((ARGUMENT,))
         arguments = _REPLACED_WHOLE | ({} if plan.config["merge_with_template"] else _REPLACED_UNLESS_MERGED)
         plan.private["overridden"] = [key for name, key in arguments.items() if plan.config[name]]
