@@ -27,7 +27,9 @@ def test_it_applies_plans_empty_and_is_destroyed(sandbox, example):
     published = {record["name"]: record["rrdatas"] for record in records if record["type"] == "A"}
     vms = machines(sandbox)
     assert len(vms) == 4
-    assert published == {f"{name}.data.internal.": [vm["networkInterfaces"][0]["networkIP"]] for name, vm in vms.items()}
+    assert published == {
+        f"{name}.data.internal.": [vm["networkInterfaces"][0]["networkIP"]] for name, vm in vms.items()
+    }
     bucket = sandbox.api("GET", f"{ENVIRONMENTS}/platform")["storageConfig"]["bucket"]
 
     example.destroy()

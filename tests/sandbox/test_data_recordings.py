@@ -33,7 +33,9 @@ NOT_MODELLED = re.compile(r"^metrics|resourceManagerTags|childOperationIds|softw
 
 def named(value, enums=ENUMS, key=""):
     if isinstance(value, dict):
-        return {name: named(item, OPERATION_ENUMS if name == "metadata" else enums, name) for name, item in value.items()}
+        return {
+            name: named(item, OPERATION_ENUMS if name == "metadata" else enums, name) for name, item in value.items()
+        }
     if isinstance(value, list):
         return [named(item, enums, key) for item in value]
     return enums[key][value] if key in enums and isinstance(value, int) else value
@@ -112,9 +114,13 @@ def test_composer_1_gets_the_recorded_defaults(sandbox):
         asked = {
             "softwareConfig": {"imageVersion": config["softwareConfig"]["imageVersion"]},
             "nodeConfig": {field: config["nodeConfig"][field] for field in ("location", "ipAllocationPolicy")},
-            "privateEnvironmentConfig": {field: private.get(field) for field in ("enablePrivateEnvironment", "privateClusterConfig")},
+            "privateEnvironmentConfig": {
+                field: private.get(field) for field in ("enablePrivateEnvironment", "privateClusterConfig")
+            },
         }
-        composer.run(sandbox, "POST", composer.ENVIRONMENTS.replace("demo", project), {"name": recorded["name"], "config": asked})
+        composer.run(
+            sandbox, "POST", composer.ENVIRONMENTS.replace("demo", project), {"name": recorded["name"], "config": asked}
+        )
         newer_fields = r"storageConfig|networkingType"
         assert comparable(sandbox.api("GET", f"/composer/v1/{recorded['name']}"), newer_fields) == comparable(recorded)
 
@@ -134,7 +140,9 @@ def test_vms_have_the_recorded_labels_and_scheduling_and_only_recorded_metadata(
     dataproc.create(sandbox)
     master = dataproc.machines(sandbox)["etl-m"]
     assert (master["labels"].keys(), master["scheduling"]) == (recorded["labels"].keys(), recorded["scheduling"])
-    assert {item["key"] for item in master["metadata"]["items"]} < {item["key"] for item in recorded["metadata"]["items"]}
+    assert {item["key"] for item in master["metadata"]["items"]} < {
+        item["key"] for item in recorded["metadata"]["items"]
+    }
 
 
 def test_the_gke_cluster_has_the_recorded_shape(sandbox):

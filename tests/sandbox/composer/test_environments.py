@@ -58,7 +58,11 @@ def test_composer_3_has_no_gke_cluster(sandbox):
 
 
 def test_bad_environments_are_refused(sandbox):
-    window = {"startTime": "2030-01-01T00:00:00Z", "endTime": "2030-01-01T05:00:00Z", "recurrence": "FREQ=WEEKLY;BYDAY=SA,SU"}
+    window = {
+        "startTime": "2030-01-01T00:00:00Z",
+        "endTime": "2030-01-01T05:00:00Z",
+        "recurrence": "FREQ=WEEKLY;BYDAY=SA,SU",
+    }
     for message, body in {
         "must look like": draft(COMPOSER_3, "Flows"),
         "is not supported.": draft("composer-2-airflow-1"),
@@ -69,8 +73,12 @@ def test_bad_environments_are_refused(sandbox):
         "AIRFLOW__CORE__X may not": draft(COMPOSER_3, softwareConfig={"envVariables": {"AIRFLOW__CORE__X": "1"}}),
         "12 hours a week": draft(COMPOSER_3, maintenanceWindow=window),
         "networks/absent": draft(COMPOSER_2, nodeConfig={"network": "projects/demo/global/networks/absent"}),
-        "no secondary range": draft(COMPOSER_2, nodeConfig={"ipAllocationPolicy": {"clusterSecondaryRangeName": "pods"}}),
-        "not an IP address range": draft(COMPOSER_2, nodeConfig={"ipAllocationPolicy": {"clusterIpv4CidrBlock": "/99"}}),
+        "no secondary range": draft(
+            COMPOSER_2, nodeConfig={"ipAllocationPolicy": {"clusterSecondaryRangeName": "pods"}}
+        ),
+        "not an IP address range": draft(
+            COMPOSER_2, nodeConfig={"ipAllocationPolicy": {"clusterIpv4CidrBlock": "/99"}}
+        ),
     }.items():
         assert message in sandbox.refusal("POST", ENVIRONMENTS, body).message
     assert sandbox.api("GET", ENVIRONMENTS) == {}
@@ -104,13 +112,23 @@ def test_bad_patches_are_refused(sandbox):
 
 
 def test_a_network_is_detached_before_another_is_attached(sandbox):
-    create(sandbox, COMPOSER_3, nodeConfig={"composerNetworkAttachment": "projects/demo/regions/us-central1/networkAttachments/a"})
-    mask, other = "config.nodeConfig.composerNetworkAttachment", {"config": {"nodeConfig": {"composerNetworkAttachment": "b"}}}
+    create(
+        sandbox,
+        COMPOSER_3,
+        nodeConfig={"composerNetworkAttachment": "projects/demo/regions/us-central1/networkAttachments/a"},
+    )
+    mask, other = (
+        "config.nodeConfig.composerNetworkAttachment",
+        {"config": {"nodeConfig": {"composerNetworkAttachment": "b"}}},
+    )
     assert "Detach it" in sandbox.refusal("PATCH", FLOWS, other, updateMask=mask).message
     patch(sandbox, mask, {})
     assert "error" not in patch(sandbox, NETWORK, {})
     attached = patch(sandbox, NETWORK, {"config": {"nodeConfig": {"network": "default", "subnetwork": "default"}}})
-    assert attached["response"]["config"]["nodeConfig"]["subnetwork"] == "projects/demo/regions/us-central1/subnetworks/default"
+    assert (
+        attached["response"]["config"]["nodeConfig"]["subnetwork"]
+        == "projects/demo/regions/us-central1/subnetworks/default"
+    )
 
 
 def test_a_busy_environment_refuses_updates_and_delete(sandbox):

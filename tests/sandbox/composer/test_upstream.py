@@ -132,7 +132,10 @@ def test_upstream_creates_and_patches_every_version_and_reads_their_clusters(san
     state = directory.state()
     for name in ("one", "two"):
         path = state[f"google_composer_environment.{name}"]["config"][0]["gke_cluster"]
-        served, read = sandbox.api("GET", f"/container/v1/{path}"), state[f'data.google_container_cluster.owned["{name}"]']
+        served, read = (
+            sandbox.api("GET", f"/container/v1/{path}"),
+            state[f'data.google_container_cluster.owned["{name}"]'],
+        )
         assert read["endpoint"] == served["endpoint"]
         assert read["master_auth"][0]["cluster_ca_certificate"] == served["masterAuth"]["clusterCaCertificate"]
         assert read["maintenance_policy"][0]["daily_maintenance_window"][0]["start_time"] == "03:00"

@@ -107,7 +107,11 @@ def test_what_is_asked_for_is_respelled(sandbox):
         sandbox,
         gceClusterConfig={"zoneUri": "us-central1-b", "subnetworkUri": "default", "serviceAccountScopes": ["a"]},
         softwareConfig={"imageVersion": "2.1-rocky8", "properties": {"spark:spark.executor.cores": "7"}},
-        lifecycleConfig={"autoDeleteTtl": "3600s", "idleDeleteTtl": "600.500s", "autoStopTime": "2099-01-01T02:00:00+02:00"},
+        lifecycleConfig={
+            "autoDeleteTtl": "3600s",
+            "idleDeleteTtl": "600.500s",
+            "autoStopTime": "2099-01-01T02:00:00+02:00",
+        },
         initializationActions=[{"executableFile": "gs://public/setup.sh"}],
         endpointConfig={"enableHttpPortAccess": True},
     )["config"]
@@ -151,7 +155,9 @@ REFUSED = {
         "workerConfig": {"diskConfig": {"numLocalSsds": 1}},
     },
     "role DRIVER": {"auxiliaryNodeGroups": [{}]},
-    "project and region": {"autoscalingConfig": {"policyUri": "projects/demo/regions/us-east1/autoscalingPolicies/far"}},
+    "project and region": {
+        "autoscalingConfig": {"policyUri": "projects/demo/regions/us-east1/autoscalingPolicies/far"}
+    },
     "object does not exist": {"initializationActions": [{"executableFile": "gs://scripts/absent.sh"}]},
 }
 
@@ -172,7 +178,9 @@ def test_what_google_refuses_is_refused_and_leaves_nothing(sandbox):
 def test_the_global_region_needs_a_zone(sandbox):
     clusters = CLUSTERS.replace("us-central1", "global")
     assert "Must specify a zone" in sandbox.refusal("POST", clusters, {"clusterName": "etl"}).message
-    succeed(sandbox, "POST", clusters, {"clusterName": "etl", "config": {"gceClusterConfig": {"zoneUri": "us-east1-b"}}})
+    succeed(
+        sandbox, "POST", clusters, {"clusterName": "etl", "config": {"gceClusterConfig": {"zoneUri": "us-east1-b"}}}
+    )
     assert last(machines(sandbox)["etl-m"]["zone"]) == "us-east1-b"
 
 
@@ -184,7 +192,10 @@ def test_a_name_is_taken_but_a_repeated_request_gets_the_first_operation(sandbox
 
 def test_a_failed_create_leaves_a_cluster_in_error_with_its_vms(sandbox):
     sandbox.fault(action="fail_operation", times=1, message="The script failed.")
-    assert finish(sandbox, sandbox.api("POST", CLUSTERS, {"clusterName": "etl"}))["error"]["message"] == "The script failed."
+    assert (
+        finish(sandbox, sandbox.api("POST", CLUSTERS, {"clusterName": "etl"}))["error"]["message"]
+        == "The script failed."
+    )
     status = sandbox.api("GET", ETL)["status"]
     assert (status["state"], status["detail"], len(machines(sandbox))) == ("ERROR", "The script failed.", 3)
     succeed(sandbox, "DELETE", ETL)
@@ -194,10 +205,18 @@ def test_a_failed_create_leaves_a_cluster_in_error_with_its_vms(sandbox):
 def test_a_cluster_on_gke_has_no_vms_and_hides_its_pools_settings(sandbox):
     pool = {"nodePool": f"{GKE}/nodePools/main", "roles": ["DEFAULT"]}
     kubernetes = {
-        "gkeClusterConfig": {"gkeClusterTarget": GKE, "nodePoolTarget": [pool | {"nodePoolConfig": {"locations": ["a"]}}]},
+        "gkeClusterConfig": {
+            "gkeClusterTarget": GKE,
+            "nodePoolTarget": [pool | {"nodePoolConfig": {"locations": ["a"]}}],
+        },
         "kubernetesSoftwareConfig": {"componentVersion": {"SPARK": "3.5-dataproc-17"}},
     }
-    succeed(sandbox, "POST", CLUSTERS, {"clusterName": "etl", "virtualClusterConfig": {"kubernetesClusterConfig": kubernetes}})
+    succeed(
+        sandbox,
+        "POST",
+        CLUSTERS,
+        {"clusterName": "etl", "virtualClusterConfig": {"kubernetesClusterConfig": kubernetes}},
+    )
     succeed(sandbox, "PATCH", ETL, {"labels": {"team": "data"}}, updateMask="labels")
     cluster = sandbox.api("GET", ETL)
     shown = cluster["virtualClusterConfig"]["kubernetesClusterConfig"]

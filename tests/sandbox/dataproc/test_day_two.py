@@ -121,8 +121,15 @@ def test_a_policy_is_one_object_under_both_paths_and_cannot_be_deleted_in_use(sa
     assert sandbox.api("GET", POLICIES) == {"policies": [policy]}
     create(sandbox)
     uri, mask = policy["name"].replace("/regions/", "/locations/"), "config.autoscaling_config.policy_uri"
-    assert sandbox.refusal("PATCH", ETL, {"config": {"autoscalingConfig": {"policyUri": uri + "x"}}}, updateMask=mask).status == 404
-    assert patch(sandbox, mask, autoscalingConfig={"policyUri": uri})["config"]["autoscalingConfig"] == {"policyUri": uri}
+    assert (
+        sandbox.refusal(
+            "PATCH", ETL, {"config": {"autoscalingConfig": {"policyUri": uri + "x"}}}, updateMask=mask
+        ).status
+        == 404
+    )
+    assert patch(sandbox, mask, autoscalingConfig={"policyUri": uri})["config"]["autoscalingConfig"] == {
+        "policyUri": uri
+    }
     assert sandbox.refusal("DELETE", f"{POLICIES}/scale").error["status"] == "FAILED_PRECONDITION"
     patch(sandbox, mask)
     assert sandbox.api("DELETE", f"{POLICIES}/scale") == {}

@@ -92,7 +92,9 @@ def test_a_cluster_is_managed_with_gcloud_and_imports_with_an_empty_plan(sandbox
 
 def test_environments_are_listed_and_described(sandbox, gcloud):
     environment = composer.create(sandbox, composer.COMPOSER_2)
-    assert [one["uuid"] for one in gcloud("composer environments list --locations=us-central1")] == [environment["uuid"]]
+    assert [one["uuid"] for one in gcloud("composer environments list --locations=us-central1")] == [
+        environment["uuid"]
+    ]
     assert gcloud("composer environments describe flows --location=us-central1")["config"] == environment["config"]
 
 

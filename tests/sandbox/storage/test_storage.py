@@ -64,7 +64,10 @@ def test_a_list_folds_names_at_the_delimiter(sandbox, bucket):
 
 def test_a_held_object_and_a_bucket_with_objects_cannot_be_deleted(sandbox, bucket):
     upload(sandbox, {"name": "held", "temporaryHold": True})
-    assert (sandbox.refusal("DELETE", f"{BUCKET}/o/held").status, sandbox.refusal("DELETE", BUCKET).status) == (403, 409)
+    assert (sandbox.refusal("DELETE", f"{BUCKET}/o/held").status, sandbox.refusal("DELETE", BUCKET).status) == (
+        403,
+        409,
+    )
     sandbox.api("PATCH", f"{BUCKET}/o/held", {"temporaryHold": False})
     sandbox.api("DELETE", f"{BUCKET}/o/held")
     sandbox.api("DELETE", BUCKET)
