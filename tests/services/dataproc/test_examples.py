@@ -52,7 +52,7 @@ def test_a_scheduled_root_keeps_dns_in_step_with_the_autoscaler(workspace, sandb
     path = "/dataproc/v1/projects/demo/regions/us-central1/clusters/elastic"
     grown = {"config": {"secondaryWorkerConfig": {"numInstances": 4}}}
     sandbox.api("PATCH", path, grown, updateMask="config.secondary_worker_config.num_instances")
-    assert any(len(vms(sandbox)) == 7 for _ in range(5000))
+    assert any(sandbox.api("GET", path) and len(vms(sandbox)) == 7 for _ in range(5000))
     owner.assert_empty_plan()
     follower.apply()
     assert published(sandbox, "elastic") == addresses(sandbox)
