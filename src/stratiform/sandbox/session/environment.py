@@ -3,8 +3,8 @@
 from urllib.parse import urlsplit
 
 from stratiform.sandbox.core.service import all_services
+from stratiform.sandbox.session.sign_in import TOKEN
 
-TOKEN = "stratiform-sandbox"
 UNSET = ("CLOUDSDK_PROXY_ADDRESS", "CLOUDSDK_PROXY_PORT", "CLOUDSDK_PROXY_TYPE")
 """These would take gcloud around the sandbox's proxy, and it does not accept them empty."""
 # Settings that would make a client sign in. Empty means unset.

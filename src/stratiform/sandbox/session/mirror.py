@@ -1,7 +1,8 @@
 """A stand-in for a configuration's directory, in which Terraform sees the same files but the sandbox's backend.
 
 The mirror repeats the directory's whole path. Each level links to the real entries, so relative paths lead where they
-always did. Nothing is ever written to the real directory, so there is nothing to put back after a crash.
+always did. The configuration's own files are copies, since a resource such as `local_file` would write through a link.
+Nothing is ever written to the real directory, so there is nothing to put back after a crash.
 """
 
 import fcntl
@@ -13,13 +14,19 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from stratiform.sandbox.refusal import Refusal
+from stratiform.sandbox.session import sign_in
 
 RUNS = "sandbox-runs"
 # Override files apply in name order, and "~" sorts after every other ASCII character.
 _OVERRIDE = "~sandbox_override.tf.json"
+_SIGN_IN_OVERRIDE = "~sandbox_sign_in_override.tf.json"
+_COPIES = "copies.json"
+MAX_COPIES = 1000
+MAX_COPY_BYTES = 2**20
 _LOCK_FILE = ".terraform.lock.hcl"
 _STATE_FILES = ("terraform.tfstate", "terraform.tfstate.backup", "terraform.tfstate.d", "errored.tfstate")
 
@@ -35,7 +42,7 @@ class Mirror:
         self._root = self._home / "mirror"
         self.state = self._home / "terraform.tfstate"
         self.workspaces = self._home / "workspaces"
-        self.path = self._root / real.relative_to(real.anchor)
+        self.path = self._twin(real)
         self._own = self.path / ".terraform"
 
     def prepare(self, program: str, environment: Mapping[str, str]) -> None:
@@ -45,15 +52,46 @@ class Mirror:
             # From the top down: once a project has moved, an old link may stand where the next level belongs.
             for inner in reversed((self.real, *self.real.parents)[:-1]):
                 self._link(inner.parent, {inner.name})
-            self._link(self.real, {".terraform", _LOCK_FILE, _OVERRIDE, *_STATE_FILES})
+            self._copy({".terraform", _LOCK_FILE, _OVERRIDE, _SIGN_IN_OVERRIDE, *_STATE_FILES})
+            suffixes = [".tf"] if Path(program).name.startswith("terraform") else [".tf", ".tofu"]
+            _write(self.path / _SIGN_IN_OVERRIDE, sign_in.override(self.real, suffixes))
             self._carry_over_init(program, environment)
 
     def workspace(self) -> str:
         """The one that is selected."""
         return _read(self._own / "environment").strip() or "default"
 
+    def _twin(self, real: Path) -> Path:
+        return self._root / real.relative_to(real.anchor)
+
+    def _copy(self, leave_out: Collection[str]) -> None:
+        """Copy the nearest files and link the rest. What a run wrote to a copy lasts until the original changes."""
+        earlier, copies = _copies(self._home), {}
+        room, directories = MAX_COPIES, [(self.real, leave_out)]
+        for directory, skipped in directories:
+            entries = (one for one in sorted(directory.iterdir()) if one.name not in skipped and one != self._data)
+            chosen = list(islice(filter(_is_worth_copying, entries), room))
+            room -= len(chosen)
+            self._link(directory, {*skipped, *(one.name for one in chosen)})
+            for source in chosen:
+                twin = self._twin(source)
+                if source.is_dir() != twin.is_dir():
+                    _remove(twin)
+                if source.is_dir():
+                    directories.append((source, ()))
+                    continue
+                name = str(twin.relative_to(self._root))
+                copies[name] = _version(source)
+                if earlier.get(name) != copies[name] or not twin.exists():
+                    _remove(twin)
+                    shutil.copy2(source, twin)
+        for name in earlier.keys() - copies.keys():
+            if _is_own_file(self._root / name):
+                (self._root / name).unlink()
+        _write(self._home / _COPIES, json.dumps(copies))
+
     def _link(self, real: Path, leave_out: Collection[str]) -> None:
-        mirror = self._root / real.relative_to(real.anchor)
+        mirror = self._twin(real)
         mirror.mkdir(exist_ok=True)
         wanted = set()
         with suppress(PermissionError):
@@ -115,13 +153,49 @@ class Mirror:
 
 
 def remove_links(data: Path) -> None:
-    """Between runs, leave no links for other tools to follow out of the data directory."""
+    """Between runs, leave no links for other tools to follow out of the data directory, and no mere copies."""
     for root in (data / RUNS).glob("*/mirror"):
+        for name, version in _copies(root.parent).items():
+            if _is_own_file(root / name) and _version(root / name) == version:
+                (root / name).unlink()
         for directory, subdirectories, files in os.walk(root):
             for name in (*subdirectories, *files):
                 if Path(directory, name).is_symlink():
                     Path(directory, name).unlink()
             subdirectories[:] = [name for name in subdirectories if name != ".terraform"]
+
+
+def _is_worth_copying(entry: Path) -> bool:
+    if entry.is_symlink() or not os.access(entry, os.R_OK):
+        return False
+    if entry.is_dir():
+        return not entry.name.startswith(".") and os.access(entry, os.X_OK)
+    return entry.is_file() and entry.stat().st_size <= MAX_COPY_BYTES
+
+
+def _is_own_file(path: Path) -> bool:
+    """Not one of the user's, reached through a link."""
+    return path.is_file() and path.resolve() == path
+
+
+def _version(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_mode}"
+
+
+def _copies(home: Path) -> dict[str, str]:
+    """The version that each of a mirror's copies was made from."""
+    return dict(json.loads(_read(home / _COPIES) or "{}"))
+
+
+def _write(path: Path, text: str) -> None:
+    """All at once, because another run may be reading. No text means no file."""
+    if not text:
+        path.unlink(missing_ok=True)
+    elif _read(path) != text:
+        draft = path.with_name(f".{path.name}.draft")
+        draft.write_text(text)
+        draft.replace(path)
 
 
 def _read(path: Path) -> str:
