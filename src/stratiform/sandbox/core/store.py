@@ -116,10 +116,11 @@ class Store:
         self, kind: str, parent: str | None = None, *, prefix: str = "", tag: str | None = None, after: str = ""
     ) -> Iterator[Row]:
         """Objects in name order, read lazily. It is safe to write while iterating."""
-        source, key = "objects o", "o.name"
+        # Left to itself, SQLite 3.54 scans a range of names. INDEXED BY and the unary plus keep it from that.
+        source, key = "objects o" if parent is None else "objects o INDEXED BY by_parent", "o.name"
         if tag is not None:
             source, key = (
-                "tags t CROSS JOIN objects o ON t.tag = :tag AND o.kind = t.kind AND o.name = t.name",
+                "tags t CROSS JOIN objects o ON t.tag = :tag AND o.kind = t.kind AND o.name = +t.name",
                 "t.name",
             )
         of_kind = "o.kind = :kind" if tag is None else "t.kind = :kind"
