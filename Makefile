@@ -6,9 +6,10 @@ BIN := .venv/bin
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
 
+# One worker more than two cores, since upstream and gcloud spend much of their time asleep.
 test: lint chromium
 	$(BIN)/python -m tools.toolchain > /dev/null
-	$(BIN)/pytest -n auto --dist worksteal -q
+	$(BIN)/pytest -n 3 --dist worksteal -q
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

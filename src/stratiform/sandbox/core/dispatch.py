@@ -112,7 +112,6 @@ class Dispatcher:
             stem,
             params,
             query={name: values[-1] for name, values in incoming.query.items()},
-            query_lists=incoming.query,
             headers=incoming.headers,
             body=body,
             raw=incoming.raw,

@@ -32,8 +32,7 @@ class Request:
     """After the base, decoded, without its `:verb`, and with the project's id for its number."""
     params: dict[str, str]
     query: dict[str, str]
-    """The last value of each parameter; `query_lists` has them all."""
-    query_lists: dict[str, list[str]]
+    """The last value of each parameter."""
     headers: Mapping[str, str]
     """Names are in lower case."""
     body: Json
