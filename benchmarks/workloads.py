@@ -99,7 +99,7 @@ resource "stratiform_dns_records" "r" {
   managed_zone = google_dns_managed_zone.z.name
   type         = "A"
   records = {
-    for pair in setproduct(range(%d), range(100)) :
+    for pair in slice(setproduct(range(100), range(100)), 0, %d) :
     "r${pair[0]}-${pair[1]}.data.example." => ["10.0.${pair[0]}.${pair[1]}"]
   }
 }
@@ -145,6 +145,7 @@ WORKLOADS = {
     "vms-1000": _both("Plan: 1,000 VMs", "plan", _vms(1000)),
     "nodes-100": Workload("Plan: 100 nodes and their records", "plan", _published(100), None),
     "nodes-1000": Workload("Plan: 1,000 nodes and their records", "plan", _published(1000), None),
-    "map-1000": Workload("Plan: a map of 1,000 names", "plan", ZONE + RECORD_MAP % 10, None),
-    "map-10000": Workload("Plan: a map of 10,000 names", "plan", ZONE + RECORD_MAP % 100, None),
+    "map-1000": Workload("Plan: a map of 1,000 names", "plan", ZONE + RECORD_MAP % 1000, None),
+    # With its NS and SOA records, that is the 10,000 record sets that Google allows a zone by default.
+    "map-9998": Workload("Plan: a map of 9,998 names", "plan", ZONE + RECORD_MAP % 9998, None),
 }
