@@ -1,15 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start gcloud and the sandbox many times, and each start would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs soak bench live chromium
+.PHONY: demo test lint docs soak bench live toolchain chromium
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
 
 # One worker more than two cores, since upstream and gcloud spend much of their time asleep.
-test: lint chromium
-	$(BIN)/python -m tools.toolchain > /dev/null
+test:
+	$(MAKE) --no-print-directory --jobs 3 lint toolchain chromium
 	$(BIN)/pytest -n 3 --dist worksteal -q
+
+toolchain: .venv/.dev
+	$(BIN)/python -m tools.toolchain > /dev/null
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
