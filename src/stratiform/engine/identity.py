@@ -40,11 +40,15 @@ def locate(resource: Resource, settings: State, given: State) -> State:
     return state | {"id": id_of(resource, state)}
 
 
-def name_taken(resource: Resource, state: State) -> Problem:
-    object_id = id_of(resource, state)
-    quoted = json.dumps(object_id).replace("${", "$${").replace("%{", "%%{")
-    detail = (
-        f"{object_id} exists already, and nothing was changed. To manage it here, add this block, with the "
-        f"resource's own name for NAME:\n\n  import {{\n    to = {resource.name}.NAME\n    id = {quoted}\n  }}"
+def import_advice(resource: Resource, state: State) -> str:
+    """The end of a sentence, and an `import` block that is ready to paste."""
+    quoted = json.dumps(id_of(resource, state)).replace("${", "$${").replace("%{", "%%{")
+    return (
+        "add this block, with the resource's own name for NAME:"
+        f"\n\n  import {{\n    to = {resource.name}.NAME\n    id = {quoted}\n  }}"
     )
-    return Problem("The name is taken", detail)
+
+
+def name_taken(resource: Resource, state: State) -> Problem:
+    detail = f"{id_of(resource, state)} exists already, and nothing was changed."
+    return Problem("The name is taken", f"{detail} To manage it here, {import_advice(resource, state)}")

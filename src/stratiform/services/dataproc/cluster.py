@@ -7,7 +7,8 @@ from stratiform.engine import Call, Handler, Plan, Twin, Update
 from stratiform.schema import Change, as_data_source
 from stratiform.services.dataproc import latecomers, nodes, patches, planning, preflight, rules
 from stratiform.services.dataproc.declaration import CLUSTER
-from stratiform.services.dataproc.planning import POLICY_URI, RESIZABLE
+from stratiform.services.dataproc.patches import POLICY_URI
+from stratiform.services.dataproc.planning import RESIZABLE
 from stratiform.values import UNKNOWN, Json, Problem, State, dig, first, lookup, put
 
 _SECONDARY = "cluster_config.preemptible_worker_config"

@@ -8,6 +8,7 @@ from stratiform.values import Json, dig, lookup
 
 _DRAIN = {"gracefulDecommissionTimeout": "graceful_decommission_timeout"}
 _AFTER_A_DRAIN = 600
+POLICY_URI = "cluster_config.autoscaling_config.policy_uri"
 JUST_IMPORTED = "just_imported"
 """In private state from an import until the next read. A configuration that differs in that time is no edit."""
 _CLOCK_TOLERANCE = 900
@@ -34,7 +35,7 @@ def _send_only(update: Update, changes: list[Change]) -> None:
 
 
 def _resize(update: Update) -> None:
-    if JUST_IMPORTED in update.call.private and dig(update.call.state, "cluster_config.autoscaling_config.policy_uri"):
+    if JUST_IMPORTED in update.call.private and dig(update.call.state, POLICY_URI):
         return
     live = update.live()
     outlast(update.call, update.call.state["graceful_decommission_timeout"])

@@ -3,13 +3,12 @@
 from stratiform.engine import Plan
 from stratiform.schema import Patch
 from stratiform.services.dataproc.node_groups import SECONDARY_WORKERS
-from stratiform.services.dataproc.patches import LIFETIMES, POWER
+from stratiform.services.dataproc.patches import LIFETIMES, POLICY_URI, POWER
 from stratiform.services.dataproc.rules import setting
 from stratiform.services.dataproc.spellings import LEGACY_PROPERTY
 from stratiform.values import UNKNOWN, State, dig, first
 
 RESIZABLE = ("worker_config", "preemptible_worker_config")
-POLICY_URI = "cluster_config.autoscaling_config.policy_uri"
 START_IT = 'Set `desired_state = "RUNNING"` to start it, or "STOPPED" to have it started only for updates.'
 _SOFTWARE = "cluster_config.software_config"
 _PREEMPTIBILITY = "cluster_config.preemptible_worker_config.preemptibility"

@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 from stratiform.cloud import ApiError
 from stratiform.engine import Call, Handler, Plan, Update
+from stratiform.engine.identity import import_advice
 from stratiform.schema import REPLACE, Patch, Resource, deletion_policy, integer, mapping, project
 from stratiform.services.dns import common
 from stratiform.services.dns.changes import Edit, Zone, is_zones_own, matches
@@ -215,11 +216,7 @@ class _Write:
             "Set `overwrite = true` to take them over."
         )
         if self.call.prior is None:
-            detail += (
-                " To take over only those that have the configured values, add this block, with the resource's own "
-                f"name for NAME:\n\n  import {{\n    to = {RECORDS.name}.NAME\n"
-                f'    id = "{RECORDS.path.format_map(state)}"\n  }}'
-            )
+            detail += f" To take over only those that have the configured values, {import_advice(RECORDS, state)}"
         return Problem("The name is taken", detail, ("records",))
 
     def _send(self, batch: list[Edit]) -> None:
