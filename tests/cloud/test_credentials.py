@@ -64,7 +64,7 @@ def google(sandbox, monkeypatch, tmp_path):
         google.key_file = tmp_path / "my key.json"
         google.key_file.write_text(google.key)
         google.client = lambda environment={}, **config: Provider(google.endpoints | config, environment).cloud.client(
-            "dns"
+            "dns", project="demo"
         )
         yield google
 
@@ -122,7 +122,7 @@ def test_a_token_is_reused_until_it_is_refused(google):
     ],
 )
 def test_who_pays(google, config, billed):
-    assert google.client(access_token="mine", **config).get("projects/demo")["billed"] == billed
+    assert google.client(access_token="mine", **config).get("projects/debian-cloud")["billed"] == billed
 
 
 @pytest.mark.parametrize(

@@ -42,28 +42,31 @@ class Cloud:
         deadline = Deadline(self.access.request_timeout, self.stop)
         return with_retries(self.transport.tokens.current, deadline, attempts=_READ_ATTEMPTS)
 
-    def client(self, service: str, deadline: Deadline | None = None) -> Client:
-        return Client(self, service, deadline or Deadline(self.access.request_timeout, self.stop), _READ_ATTEMPTS)
+    def client(self, service: str, deadline: Deadline | None = None, project: str | None = None) -> Client:
+        """`project` is that of the resource that the calls are for. It pays for them under `user_project_override`."""
+        deadline = deadline or Deadline(self.access.request_timeout, self.stop)
+        return Client(self, service, deadline, _READ_ATTEMPTS, project)
 
 
 class Client:
-    def __init__(self, cloud: Cloud, service: str, deadline: Deadline, attempts: int) -> None:
+    def __init__(self, cloud: Cloud, service: str, deadline: Deadline, attempts: int, project: str | None) -> None:
         self.cloud = cloud
         self.name = service
         self.service = SERVICES[service]
         self.deadline = deadline
+        self.project = project
         self._attempts = attempts
         self._base = base_url(service, cloud.access.endpoints.get(service))
 
     def briefly(self, attempts: int = _BRIEF_ATTEMPTS) -> Client:
         """For reads that we can do without. They get a little time even when this client has none left."""
         seconds = min(_BRIEF_SECONDS, self.cloud.access.request_timeout)
-        return Client(self.cloud, self.name, Deadline(seconds, self.cloud.stop), attempts)
+        return Client(self.cloud, self.name, Deadline(seconds, self.cloud.stop), attempts, self.project)
 
     def send(self, method: str, path: str, body: Json | None = None, query: Query = None, timeout: float = 0) -> Json:
         """One attempt."""
         timeout = timeout or min(self.cloud.access.request_timeout, max(self.deadline.remaining, 1))
-        return self.cloud.transport.exchange(method, self._base + path, query or {}, body, timeout)
+        return self.cloud.transport.exchange(method, self._base + path, query or {}, body, timeout, self.project)
 
     def ask(self, method: str, path: str, body: Json | None = None, query: Query = None) -> Json:
         """A call that changes nothing, and so is safe to repeat."""

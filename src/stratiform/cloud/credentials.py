@@ -21,10 +21,6 @@ class Tokens:
         self._credentials: Any = None
         self.renewable = not access.access_token or bool(access.impersonate)
 
-    @property
-    def quota_project(self) -> str | None:
-        return getattr(self._credentials, "quota_project_id", None)
-
     def current(self, *, refused: str | None = None) -> str:
         """A valid token, and a new one if the current one was `refused`."""
         if not self.renewable:

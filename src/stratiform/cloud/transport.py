@@ -13,7 +13,6 @@ from stratiform import __version__
 from stratiform.cloud.access import Access
 from stratiform.cloud.credentials import Tokens
 from stratiform.cloud.errors import ApiError
-from stratiform.schema.spelling import segment_after
 from stratiform.values import Json, Problem
 
 _POOL_SIZE = 64
@@ -32,15 +31,25 @@ class Transport:
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, HTTPAdapter(pool_maxsize=_POOL_SIZE))
 
-    def exchange(self, method: str, url: str, query: Mapping[str, Any], body: Json | None, timeout: float) -> Json:
+    def exchange(
+        self, method: str, url: str, query: Mapping[str, Any], body: Json | None, timeout: float, project: str | None
+    ) -> Json:
+        billed = (self._access.billing_project or project) if self._access.user_project_override else None
         token = self.tokens.current()
-        response = self._send(method, url, query, body, timeout, token)
+        response = self._send(method, url, query, body, timeout, billed, token)
         if response.status_code == 401 and self.tokens.renewable:
-            response = self._send(method, url, query, body, timeout, self.tokens.current(refused=token))
+            response = self._send(method, url, query, body, timeout, billed, self.tokens.current(refused=token))
         return _answer(method, url, response)
 
     def _send(
-        self, method: str, url: str, query: Mapping[str, Any], body: Json | None, timeout: float, token: str
+        self,
+        method: str,
+        url: str,
+        query: Mapping[str, Any],
+        body: Json | None,
+        timeout: float,
+        billed: str | None,
+        token: str,
     ) -> requests.Response:
         if not (token.isascii() and token.isprintable()):
             raise Problem("The access token is malformed", "It must be one line of ASCII text.")
@@ -48,7 +57,7 @@ class Transport:
         # As `auth`, so that a .netrc file cannot take the token's place.
         def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
             request.headers["Authorization"] = f"Bearer {token}"
-            if billed := self._billed_project(url):
+            if billed:
                 request.headers["X-Goog-User-Project"] = billed
             return request
 
@@ -72,11 +81,6 @@ class Transport:
         if origin not in self._routes:
             self._routes[origin] = self._session.merge_environment_settings(origin, {}, None, None, None)
         return self._routes[origin]
-
-    def _billed_project(self, url: str) -> str | None:
-        if self._access.user_project_override:
-            return self._access.billing_project or segment_after(url, "projects")
-        return self.tokens.quota_project
 
 
 def _answer(method: str, url: str, response: requests.Response) -> Json:

@@ -32,8 +32,13 @@ class Session:
         self.diagnostics = Diagnostics()
         self.deadline: Deadline | None = None
 
+    @property
+    def project(self) -> str | None:
+        """The project that pays for the calls under `user_project_override`. Only a resource has one."""
+        return None
+
     def client(self, service: str) -> Client:
-        return self.provider.cloud.client(service, self.deadline)
+        return self.provider.cloud.client(service, self.deadline, self.project)
 
 
 class Call(Session):
@@ -70,6 +75,10 @@ class Call(Session):
         limit = seconds(dig(self.state, f"timeouts.{verb}") or "")
         limit = limit or 60 * self.resource.timeouts.get(verb, _DEFAULT_MINUTES)
         self.deadline = Deadline(max(limit, at_least), self.provider.cloud.stop)
+
+    @property
+    def project(self) -> str | None:
+        return self.place.get("project")
 
     @property
     def api(self) -> Client:
