@@ -16,7 +16,7 @@ from stratiform.sandbox.core.paging import listing, page, page_of
 from stratiform.sandbox.core.request import Reply, Request
 from stratiform.sandbox.core.service import Service
 from stratiform.sandbox.core.stamps import USER, fingerprint, project_number, timestamp
-from stratiform.sandbox.core.store import Json, Row, Store
+from stratiform.sandbox.core.store import Json, Row, Store, owned_by
 from stratiform.sandbox.core.world import Deferred, Operation, World, step
 
 __all__ = [
@@ -43,6 +43,7 @@ __all__ = [
     "mask_paths",
     "merge_patch",
     "not_found",
+    "owned_by",
     "page",
     "page_of",
     "project_number",

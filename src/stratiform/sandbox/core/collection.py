@@ -116,6 +116,11 @@ class Collection:
             raise self.missing(name)
         return body
 
+    def addressed(self, request: Request) -> Row:
+        """The stored object that the request's path names."""
+        name = self.name_of(request)
+        return Row(self.kind, name, self.require(request.world, name))
+
     def save(self, world: World, name: str, body: Json) -> Json:
         return world.store.put(self.kind, name, body, tags=self.tags(name, body))
 
@@ -133,8 +138,7 @@ class Collection:
         return self.answer(request, "create", name, body, None, self.removal(name))
 
     def get(self, request: Request) -> Json | Reply:
-        name = self.name_of(request)
-        return self.view(request.world, Row(self.kind, name, self.require(request.world, name)))
+        return self.view(request.world, self.addressed(request))
 
     def list(self, request: Request) -> Json:
         prefix = self.name_of(request, "")

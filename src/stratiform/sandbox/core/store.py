@@ -37,6 +37,11 @@ class Row(NamedTuple):
     body: Json
 
 
+def owned_by(kind: str, name: str) -> str:
+    """The tag of an object that is deleted along with its owner, such as the owner's IAM policy."""
+    return f"owned-by:{kind}:{name}"
+
+
 class Store:
     """An object has a kind ("compute.instance") and a name ("projects/p/zones/z/instances/vm").
 
@@ -109,8 +114,11 @@ class Store:
         return body
 
     def delete(self, kind: str, name: str) -> None:
+        """Delete an object, and every object that is tagged as `owned_by` it."""
         self._db.execute("DELETE FROM tags WHERE kind = ? AND name = ?", (kind, name))
         self._db.execute("DELETE FROM objects WHERE kind = ? AND name = ?", (kind, name))
+        for owned in self.tagged(owned_by(kind, name)):
+            self.delete(owned.kind, owned.name)
 
     def rows(
         self, kind: str, parent: str | None = None, *, prefix: str = "", tag: str | None = None, after: str = ""

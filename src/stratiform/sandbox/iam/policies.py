@@ -2,9 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from stratiform.sandbox.core import ApiError, Json, Store, fingerprint, invalid
+from stratiform.sandbox.core import (
+    ApiError,
+    Collection,
+    Json,
+    Request,
+    Row,
+    Service,
+    Store,
+    fingerprint,
+    invalid,
+    owned_by,
+)
 
 _KIND = "iam.policy"
 _ROLE = re.compile(r"((projects|organizations)/[^/]+/)?roles/[\w.]+")
@@ -14,13 +25,49 @@ _MEMBER = re.compile(
 )
 
 
+def serve_policies(collection: Collection, *, read: str = "GET", separator: str = ":") -> None:
+    """Serve getIamPolicy, setIamPolicy and testIamPermissions for a collection's objects.
+
+    `read` is the HTTP method of getIamPolicy. Compute's `separator` is "/", as in `disks/data/getIamPolicy`.
+    """
+    template = f"{collection.path}/{{id}}"
+    serve_policies_at(collection.service, template, collection.addressed, read=read, separator=separator)
+
+
+def serve_policies_at(
+    service: Service, template: str, find: Callable[[Request], Row], *, read: str = "GET", separator: str = ":"
+) -> None:
+    """The same for a kind that is no collection. `find` gives the object, or raises its 404."""
+
+    @service.route(read, f"{template}{separator}getIamPolicy")
+    def get(request: Request) -> Json:
+        return get_policy(request.store, find(request).name)
+
+    @service.post(f"{template}{separator}setIamPolicy")
+    def put(request: Request) -> Json:
+        owner = find(request)
+        # Compute also takes the bindings and the etag without a `policy` around them.
+        policy = request.body.get("policy", request.body)
+        return set_policy(request.store, owner.name, policy, tags=[owned_by(owner.kind, owner.name)])
+
+    @service.post(f"{template}{separator}testIamPermissions")
+    def test(request: Request) -> Json:
+        find(request)
+        return granted(request)
+
+
+def granted(request: Request) -> Json:
+    """The response of testIamPermissions. Nothing is enforced, so the caller has every permission."""
+    return {"permissions": asked} if (asked := request.body.get("permissions")) else {}
+
+
 def get_policy(store: Store, resource: str, default_bindings: Iterable[Json] = ()) -> Json:
     bindings = list(default_bindings)
     unset = {"version": 1, "etag": fingerprint(resource), **({"bindings": bindings} if bindings else {})}
     return store.get(_KIND, resource) or unset
 
 
-def set_policy(store: Store, resource: str, policy: Json) -> Json:
+def set_policy(store: Store, resource: str, policy: Json, tags: Iterable[str] = ()) -> Json:
     """A policy with no etag overwrites whatever is there."""
     etag = get_policy(store, resource)["etag"]
     if policy.get("etag") and policy["etag"].replace("-", "+").replace("_", "/") != etag:
@@ -32,7 +79,7 @@ def set_policy(store: Store, resource: str, policy: Json) -> Json:
         raise invalid("A policy with conditions must have version 3.")
     parts = {"bindings": bindings, "auditConfigs": policy.get("auditConfigs")}
     stored = {"version": 3 if is_conditional else 1, "etag": fingerprint([etag, parts])}
-    return store.put(_KIND, resource, stored | {field: part for field, part in parts.items() if part})
+    return store.put(_KIND, resource, stored | {field: part for field, part in parts.items() if part}, tags=tags)
 
 
 def drop_policy(store: Store, resource: str) -> None:

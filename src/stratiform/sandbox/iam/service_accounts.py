@@ -19,7 +19,7 @@ from stratiform.sandbox.core import (
     page,
 )
 from stratiform.sandbox.iam.identities import default_service_account
-from stratiform.sandbox.iam.policies import drop_policy, get_policy, set_policy
+from stratiform.sandbox.iam.policies import drop_policy, serve_policies_at
 
 SERVICE = Service(
     name="iam",
@@ -121,14 +121,8 @@ def enable(request: Request) -> None:
 def delete(request: Request) -> None:
     name = _find(request).name
     request.store.delete(KIND, name)
+    # Older stores hold policies that are not tagged with their owner.
     drop_policy(request.store, name)
 
 
-@SERVICE.post(f"{_ONE}:getIamPolicy")
-def get_iam_policy(request: Request) -> Json:
-    return get_policy(request.store, _find(request).name)
-
-
-@SERVICE.post(f"{_ONE}:setIamPolicy")
-def set_iam_policy(request: Request) -> Json:
-    return set_policy(request.store, _find(request).name, request.body.get("policy", {}))
+serve_policies_at(SERVICE, _ONE, _find, read="POST")
