@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from stratiform.sandbox.core.api import Api
 from stratiform.sandbox.core.errors import ApiError, invalid, not_found
-from stratiform.sandbox.core.service import Service
 from stratiform.sandbox.core.store import Json, Store
 from stratiform.sandbox.core.world import Deferred, Operation, World, as_failure
 
@@ -24,7 +24,7 @@ class Reply:
 @dataclass
 class Request:
     world: World
-    service: Service
+    service: Api
     method: str
     base: str
     """The service's base, or the one of its `other_bases` that was called."""

@@ -3,19 +3,17 @@
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from stratiform.sandbox.core.errors import ErrorShape
+from stratiform.sandbox.core.api import Api
+from stratiform.sandbox.core.request import Reply, Request
 from stratiform.sandbox.core.routing import Router
 from stratiform.sandbox.core.store import Json, Row
 from stratiform.sandbox.core.world import Operation, World
 
-if TYPE_CHECKING:
-    from stratiform.sandbox.core.request import Reply, Request
-
-Handler = Callable[["Request"], "Json | Reply | None"]
+Handler = Callable[[Request], Json | Reply | None]
 Lines = Callable[[World, Row], Iterable[Sequence[object]]]
 _Handler = TypeVar("_Handler", bound=Handler)
 _NOT_SERVICES = ("core", "server", "session")
@@ -38,30 +36,13 @@ class Panel(NamedTuple):
 
 
 @dataclass(eq=False)
-class Service:
-    name: str
-    title: str
-    base: str
-    """Such as "/dataproc/v1/". Templates are relative to it."""
-    discovery: str
-    """The discovery document, such as "dataproc.v1"."""
-    errors: ErrorShape
-    endpoints: Mapping[str, str]
-    """Environment variable to the path that follows the sandbox's URL in its value."""
-    other_bases: Sequence[str] = ()
-    """More bases with the same routes, such as "/upload/storage/v1/"."""
-    request_ids: str | None = None
-    """The pattern of a valid `requestId`, if a repeated write with one returns the first answer."""
-    operation_view: Callable[[Operation], Json] = lambda operation: operation.long_running({})
-    page_size: int = 500
+class Service(Api):
+    """An API, with the handlers that serve it."""
+
     routes: list[Route] = field(default_factory=list)
     router: Router[Route] = field(default_factory=Router)
     panels: list[Panel] = field(default_factory=list)
     furnishers: list[Callable[[World, str], None]] = field(default_factory=list)
-
-    @property
-    def operation_kind(self) -> str:
-        return f"{self.name}.operation"
 
     def route(self, method: str, *templates: str, raw: bool = False) -> Callable[[_Handler], _Handler]:
         """Serve the templates. Call the project's parameter `{project}`. With `raw`, the body need not be JSON."""
