@@ -1,7 +1,7 @@
 import pytest
 
-from stratiform.sandbox.core import ApiError
-from stratiform.sandbox.protojson import duration, instant, seconds, timestamp, without_zeros
+from stratiform.sandbox.core import ApiError, timestamp
+from stratiform.sandbox.protojson import duration, instant, seconds, without_zeros
 
 
 @pytest.mark.parametrize(

@@ -84,12 +84,6 @@ def instant(text: str, field: str) -> datetime:
     raise invalid(f"Invalid value at '{field}': '{text}' is not an RFC 3339 timestamp.")
 
 
-def timestamp(moment: datetime | None = None) -> str:
-    """The time, by default now, in UTC with 0, 3 or 6 decimals."""
-    text = (moment or datetime.now(UTC)).isoformat(timespec="microseconds").removesuffix("+00:00")
-    return re.sub(r"(\.000)?000$", "", text) + "Z"
-
-
 def check_labels(labels: dict[str, str], limit: int) -> None:
     if len(labels) > limit:
         raise invalid(f"At most {limit} labels are allowed, but there are {len(labels)}.")

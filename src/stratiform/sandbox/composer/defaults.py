@@ -6,8 +6,8 @@ from copy import deepcopy
 from stratiform.sandbox.composer import rules
 from stratiform.sandbox.composer.images import Image
 from stratiform.sandbox.compute import api as compute
-from stratiform.sandbox.core import Json, World, invalid
-from stratiform.sandbox.protojson import at, instant, timestamp
+from stratiform.sandbox.core import Json, World, invalid, timestamp
+from stratiform.sandbox.protojson import at, instant
 
 OPEN_TO_ALL = [
     {"value": value, "description": f"Allows access from all {family} addresses (default value)"}

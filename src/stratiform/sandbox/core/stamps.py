@@ -10,10 +10,17 @@ USER = "sandbox@example.com"
 _PACIFIC = timezone(timedelta(hours=-8))
 
 
-def timestamp(seconds: float | None = None, *, pacific: bool = False) -> str:
-    """RFC 3339, now by default. Compute's times carry a Pacific offset."""
-    moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, _PACIFIC if pacific else UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(moment: datetime | float | None = None, *, pacific: bool = False) -> str:
+    """A time in RFC 3339, by default now. Compute's times carry a Pacific offset.
+
+    A reading of the clock, in seconds, has 3 decimals. A datetime has the 0, 3 or 6 that it needs.
+    """
+    zone = _PACIFIC if pacific else UTC
+    if isinstance(moment, datetime):
+        digits = "microseconds" if moment.microsecond % 1000 else "milliseconds" if moment.microsecond else "seconds"
+    else:
+        moment, digits = datetime.fromtimestamp(time.time() if moment is None else moment, zone), "milliseconds"
+    return moment.astimezone(zone).isoformat(timespec=digits).replace("+00:00", "Z")
 
 
 def fingerprint(value: object) -> str:

@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from stratiform.sandbox.core import Json, invalid
-from stratiform.sandbox.protojson import at, duration, instant, seconds, timestamp, without_zeros
+from stratiform.sandbox.core import Json, invalid, timestamp
+from stratiform.sandbox.protojson import at, duration, instant, seconds, without_zeros
 
 NAME = re.compile(r"[a-z]([-a-z0-9]{0,49}[a-z0-9])?")
 NODE_GROUP_ID = re.compile(r"[a-zA-Z0-9][\w-]{1,31}[a-zA-Z0-9]", re.ASCII)
