@@ -3,9 +3,12 @@
 from stratiform.sandbox.compute.catalogue.accelerators import accelerator_type
 from stratiform.sandbox.compute.catalogue.machines import machine_type, zones_offering
 from stratiform.sandbox.compute.catalogue.places import REGIONS, region_of, zones_of
+from stratiform.sandbox.compute.global_addresses import GLOBAL_ADDRESSES
 from stratiform.sandbox.compute.instances import INSTANCES, arrival
-from stratiform.sandbox.compute.links import expand, url
+from stratiform.sandbox.compute.links import expand, path_of, url
 from stratiform.sandbox.compute.networks import NETWORKS
+from stratiform.sandbox.compute.peering_methods import add_peering
+from stratiform.sandbox.compute.peerings import PEERING, peering_name
 from stratiform.sandbox.compute.subnetworks import choose_subnetwork
 from stratiform.sandbox.compute.templates import in_zone
 from stratiform.sandbox.core import Json, World, project_number
@@ -17,13 +20,16 @@ __all__ = [
     "create_instance",
     "default_service_account",
     "delete_instance",
+    "find_global_address",
     "find_network",
     "find_subnetwork",
     "get_instance",
     "instances_labelled",
     "machine_type",
+    "peer_with_google",
     "project_number",
     "region_of",
+    "remove_peering",
     "set_instance_labels",
     "start_instance",
     "stop_instance",
@@ -48,6 +54,19 @@ def find_subnetwork(world: World, project: str, region: str, *, network: str = "
     if subnetwork:
         choice["subnetwork"] = expand(subnetwork, scope, "subnetworks")
     return choose_subnetwork(world, scope, choice, "networkInterfaces[0]")
+
+
+def find_global_address(world: World, project: str, reference: str) -> Json:
+    return GLOBAL_ADDRESSES.find(world, expand(reference, f"projects/{project}/global", "addresses"))
+
+
+def peer_with_google(world: World, network: str, name: str, peer: str) -> None:
+    """Peer a network with one of Google's own, which the sandbox does not hold. The peering is active at once."""
+    add_peering(world, path_of(network), {"name": name, "network": peer}, accepted=True)
+
+
+def remove_peering(world: World, network: str, name: str) -> None:
+    world.store.delete(PEERING, peering_name(network, name))
 
 
 def create_instance(world: World, project: str, zone: str, body: Json) -> Json:

@@ -5,6 +5,7 @@ from ipaddress import IPv6Network
 
 from stratiform.sandbox.compute.catalogue.places import REGIONS
 from stratiform.sandbox.compute.links import expand, global_scope, last, path_of, project_of, resolve, url
+from stratiform.sandbox.compute.peerings import peerings_of
 from stratiform.sandbox.compute.ranges import parse_range, spell
 from stratiform.sandbox.compute.refusals import bad_field, required
 from stratiform.sandbox.compute.resources import Resources
@@ -42,6 +43,7 @@ class Networks(Resources):
         if not 1300 <= body.get("mtu", 1460) <= 8896:
             raise bad_field("mtu", body["mtu"], "Must be from 1300 to 8896.")
         body.pop("subnetworks", None)
+        body.pop("peerings", None)
         # Google's provider sends one, but a network has none.
         body.pop("fingerprint", None)
         body["selfLinkWithId"] = url(f"{global_scope(name)}/networks/{body['id']}")
@@ -73,7 +75,8 @@ class Networks(Resources):
 
     def view(self, world: World, row: Row) -> Json:
         subnetworks = [url(subnetwork.name) for subnetwork in subnetworks_of(world, row.name)]
-        return {**row.body, "subnetworks": subnetworks} if subnetworks else row.body
+        parts = {"subnetworks": subnetworks, "peerings": peerings_of(world, row.name)}
+        return row.body | {field: part for field, part in parts.items() if part}
 
     def operation_type(self, request: Request, verb: str) -> str:
         if verb == "patch":

@@ -3,10 +3,10 @@
 import copy
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from stratiform.sandbox.compute import refusals
-from stratiform.sandbox.compute.links import last, path_of, project_of, url
+from stratiform.sandbox.compute.links import global_scope, last, path_of, project_of, resolve, url
 from stratiform.sandbox.compute.lists import aggregated_list, plain_list, sorted_page, wants_newest_first
 from stratiform.sandbox.compute.service import SERVICE, check_place, now, operate, place_of
 from stratiform.sandbox.core import (
@@ -20,6 +20,7 @@ from stratiform.sandbox.core import (
     Row,
     World,
     fingerprint,
+    merge_patch,
     page,
     step,
 )
@@ -61,9 +62,21 @@ def check_labels(labels: dict[str, str]) -> None:
 
 
 class Resources(Collection):
-    """A kind overrides `fill`, which sees every created or changed object, and adds its own methods with `edit`."""
+    """A kind declares the attributes below, and overrides `fill` for rules that they cannot express.
+
+    Every created or changed object passes through both. A kind adds its own methods with `edit`.
+    """
 
     labelled = False
+    fingerprinted = False
+    """Whether the object has a `fingerprint`. A patch or an update that gives an outdated one is refused."""
+    required_fields: tuple[str, ...] = ()
+    defaults: ClassVar[Json] = {}
+    """What Google fills in. An object here is merged with the one in the request."""
+    outputs: ClassVar[Json] = {}
+    """What Google sets, whatever the request says."""
+    links: ClassVar[dict[str, "Resources"]] = {}
+    """Fields that name one or more objects of another kind. Those must exist, and are then in use."""
 
     def __init__(self, noun: str, scope: str, plural: str = "") -> None:
         self.noun = noun
@@ -92,11 +105,26 @@ class Resources(Collection):
         }
         whole: Json = {**stamps, **tidy(body), **stamps, **place_of(name)}
         whole.pop("params", None)
+        self._apply_declarations(world, name, whole)
         if self.labelled:
             check_labels(whole.get("labels", {}))
             whole["labelFingerprint"] = fingerprint(whole.get("labels", {}))
         self.fill(world, name, whole, old)
+        if self.fingerprinted:
+            whole["fingerprint"] = fingerprint({**whole, "fingerprint": None})
         return whole
+
+    def _apply_declarations(self, world: World, name: str, body: Json) -> None:
+        for field in self.required_fields:
+            if field not in body:
+                raise refusals.required(field)
+        given = {field: body[field] for field in self.defaults if field in body}
+        body |= copy.deepcopy(merge_patch(self.defaults, given) | self.outputs)
+        for field, kind in self.links.items():
+            if isinstance(body.get(field), list):
+                body[field] = [kind.link(world, reference, name, field) for reference in body[field]]
+            elif field in body:
+                body[field] = kind.link(world, body[field], name, field)
 
     def add(self, world: World, name: str, body: Json) -> Json:
         """Insert at once, with no operation."""
@@ -124,6 +152,10 @@ class Resources(Collection):
 
     def find(self, world: World, reference: str) -> Json:
         return self.require(world, self.canonical(world, reference))
+
+    def link(self, world: World, reference: str, user: str, field: str) -> str:
+        """The URL of the existing object of this kind that a field of the object `user` names."""
+        return str(self.find(world, resolve(reference, global_scope(user), self.plural, field))["selfLink"])
 
     def shown(self, world: World, name: str) -> Json:
         return self.view(world, Row(self.kind, name, self.require(world, name)))
@@ -158,6 +190,15 @@ class Resources(Collection):
 
     def prepare(self, request: Request, name: str, body: Json, old: Json | None) -> Json:
         return self.complete(request.world, name, body, old)
+
+    def replace(self, request: Request, verb: str, name: str, old: Json, new: Json) -> Json | Reply:
+        if self.fingerprinted and verb in ("patch", "update") and request.body.get("fingerprint"):
+            refusals.check_fingerprint(request.body["fingerprint"], old["fingerprint"], self.noun)
+        return super().replace(request, verb, name, old, new)
+
+    def uses(self, body: Json) -> Iterable[str]:
+        for field in self.links.keys() & body.keys():
+            yield from body[field] if isinstance(body[field], list) else [body[field]]
 
     def tags(self, name: str, body: Json) -> Iterable[str]:
         labels = [f"labels.{key}={value}" for key, value in body.get("labels", {}).items()]
