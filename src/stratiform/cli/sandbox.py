@@ -33,6 +33,9 @@ Latency = Annotated[float, typer.Option(metavar="N", min=0, callback=_finite, he
 Duration = Annotated[
     float, typer.Option(metavar="S", min=0, callback=_finite, help="How long operations and DNS changes take.")
 ]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="First erase the sandbox's objects and the Terraform state of earlier runs.")
+]
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -41,6 +44,7 @@ def run(
     data: Data = DEFAULT_DATA,
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
+    fresh: Fresh = False,
 ) -> None:
     """Start the sandbox, run a command pointed at it, and exit with the command's status.
 
@@ -50,17 +54,22 @@ def run(
     Examples:
       tofu init -backend=false
       stratiform sandbox run -- tofu apply
+      stratiform sandbox run --fresh -- tofu test
       stratiform sandbox run -- gcloud compute instances list --project demo
     """
     from stratiform.sandbox.session.commands import sandbox_session
 
-    with _refusals(), sandbox_session(data, latency_ms=latency_ms, operation_seconds=operation_seconds) as session:
+    opening = sandbox_session(data, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
+    with _refusals(), opening as session:
         try:
             status = session.run(command)
         except FileNotFoundError:
             _fail(f"There is no command '{command[0]}'.", _NOT_FOUND)
         except OSError as error:
             _fail(f"Cannot run '{command[0]}': {error.strerror}.", _NOT_RUNNABLE)
+        if unserved := session.unserved():
+            typer.echo("\nThe command asked for these, and the sandbox does not implement them:", err=True)
+            typer.echo("\n".join(f"  {what}" for what in unserved), err=True)
     raise typer.Exit(status)
 
 
@@ -70,6 +79,7 @@ def serve(
     data: Data = DEFAULT_DATA,
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
+    fresh: Fresh = False,
 ) -> None:
     """Serve until Ctrl-C. Open the URL in a browser to see what exists.
 
@@ -77,16 +87,14 @@ def serve(
     Example:
       stratiform sandbox serve --port 8787 --operation-seconds 5
     """
+    from stratiform.sandbox.server.connect import connect_command
     from stratiform.sandbox.session.commands import sandbox_session
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    opening = sandbox_session(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds)
+    opening = sandbox_session(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
     with suppress(KeyboardInterrupt), _refusals(), opening as session:
-        elsewhere = [] if data == DEFAULT_DATA else ["--data", str(session.data)]
         typer.echo(f"The sandbox is at {session.url}")
-        typer.echo(
-            f'In another shell: eval "$(stratiform sandbox env {shlex.join(["--url", session.url, *elsewhere])})"'
-        )
+        typer.echo(f"In another shell: {connect_command(session.url, session.data)}")
         threading.Event().wait()
 
 

@@ -167,7 +167,7 @@ def test_bodies_are_read_as_google_reads_them(sandbox):
         assert (refusal.status, complaint in refusal.message) == (400, True), refusal.message
 
 
-def test_a_missing_method_is_a_501_that_names_it(sandbox):
+def test_a_missing_method_is_a_400_that_names_it(sandbox):
     for method, path, name in [
         ("PUT", f"{RULES}/a", "compute.firewalls.update"),
         ("GET", f"{BASE}/backendServices", "compute.backendServices.list"),
@@ -175,4 +175,6 @@ def test_a_missing_method_is_a_501_that_names_it(sandbox):
         ("GET", "/pubsub/v1/projects/demo/topics", "GET /pubsub/v1/projects/demo/topics"),
     ]:
         refusal = sandbox.refusal(method, path)
-        assert (refusal.status, name in refusal.message) == (501, True), refusal.message
+        assert (refusal.status, refusal.reason, name in refusal.message) == (400, "notImplemented", True), (
+            refusal.message
+        )

@@ -1,6 +1,7 @@
 """Faults, the request log, and what the server refuses."""
 
 import json
+import socket
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,6 +10,8 @@ import requests
 from stratiform.sandbox.core.dispatch import MAX_DEPTH
 from stratiform.sandbox.server import journal
 from stratiform.sandbox.server.app import MAX_BODY_BYTES, MAX_URL_BYTES
+from stratiform.sandbox.server.listener import serving
+from tests.support.sandbox import Sandbox
 
 ZONES = "/dns/v1/projects/demo/managedZones"
 ZONE = {"name": "main", "dnsName": "data.example."}
@@ -86,6 +89,24 @@ def test_the_log_is_ordered_bounded_and_free_of_tokens(sandbox, monkeypatch):
     assert sandbox.requests() == []
 
 
+def test_the_log_gives_a_failures_reason_unless_that_quotes_a_secret(sandbox):
+    refusal = sandbox.refusal("POST", ZONES, {**ZONE, "name": "Bad_Name!"})
+    disk = {"name": "a", "diskEncryptionKey": {"rawKey": ["s3cret"]}}
+    with sandbox.malformed():
+        assert "s3cret" in sandbox.refusal("POST", "/compute/v1/projects/demo/zones/us-central1-a/disks", disk).message
+    assert [entry["reason"] for entry in sandbox.requests()] == [refusal.message, journal.HIDDEN]
+    assert b"s3cret" not in sandbox.send("GET", "/").content
+
+
+def test_stopping_ends_open_and_waiting_connections():
+    with serving(latency_ms=3_600_000) as url:
+        idle, waiting = (socket.create_connection(("127.0.0.1", urlsplit(url).port), timeout=60) for _ in range(2))
+        waiting.sendall(f"GET {ZONES} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        assert Sandbox(url).requests() == []
+    with idle, waiting:
+        assert (idle.recv(1), waiting.recv(1)) == (b"", b"")
+
+
 def test_foreign_hosts_and_origins_are_refused(sandbox):
     for headers in (
         {"Host": "site.example"},
@@ -104,9 +125,12 @@ def test_foreign_hosts_and_origins_are_refused(sandbox):
 def test_as_a_proxy_it_passes_nothing_on_and_as_a_metadata_server_it_has_nothing(sandbox, make_sandbox):
     beyond = make_sandbox()
     proxies = {scheme: sandbox.environment[f"{scheme}_proxy"] for scheme in ("http", "https")}
-    assert requests.get(beyond.url + ZONES, proxies=proxies, timeout=60).status_code == 403
-    with pytest.raises(requests.exceptions.ProxyError, match="403"):
+    missing = f"the API at {urlsplit(beyond.url).netloc}"
+    answer = requests.get(beyond.url + ZONES, proxies=proxies, timeout=60)
+    assert (answer.status_code, answer.json()["error"]["status"]) == (400, "UNIMPLEMENTED")
+    with pytest.raises(requests.exceptions.ProxyError, match=f"The Stratiform sandbox does not implement {missing}"):
         requests.get(beyond.url.replace("http:", "https:"), proxies=proxies, timeout=60)
+    assert sandbox.api("GET", "/_sandbox/unserved") == [missing]
     assert sandbox.environment["GCE_METADATA_HOST"] == urlsplit(sandbox.url).netloc
     assert sandbox.send("GET", "/computeMetadata/v1/project/project-id").status == 404
     assert sandbox.requests() == beyond.requests() == []

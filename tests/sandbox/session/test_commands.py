@@ -91,6 +91,17 @@ def test_what_stops_a_start_is_named(tmp_path):
     assert "Cannot keep" in refusal("run", "--data", store, "true")
 
 
+def test_fresh_leaves_a_sandbox_in_use_and_the_users_files_alone(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with sandbox_session(tmp_path) as session:
+        Sandbox(session.url).api("POST", ZONES, {"name": "main", "dnsName": "data.example."})
+        assert "Another sandbox is using" in refusal("run", "--fresh", "--data", tmp_path, "true")
+    for fresh, zones in ((False, 1), (True, 0)):
+        with sandbox_session(tmp_path, fresh=fresh) as session:
+            assert len(Sandbox(session.url).api("GET", ZONES)["managedZones"]) == zones
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
 def test_env_prints_what_a_shell_can_evaluate(tmp_path, monkeypatch):
     monkeypatch.setenv("CLOUDSDK_PROXY_TYPE", "http")
     data = tmp_path / "it's $HOME"

@@ -4,12 +4,12 @@ import json
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
 from stratiform.sandbox.core.definitions import definition
-from stratiform.sandbox.core.errors import ApiError, ErrorShape, invalid, unimplemented
+from stratiform.sandbox.core.errors import ApiError, ErrorShape, NotServed, invalid
 from stratiform.sandbox.core.request import Reply, Request
 from stratiform.sandbox.core.service import Route, Service
 from stratiform.sandbox.core.store import Json
@@ -79,23 +79,24 @@ class Dispatcher:
     def refuse(self, path: str, error: ApiError) -> Reply:
         """The error in the shape of the service at that path."""
         base = self._base_of(path)
-        return json_reply(error.body(self._bases[base].errors if base else ErrorShape.BOTH), error.code)
+        body = error.body(self._bases[base].errors if base else ErrorShape.BOTH)
+        return replace(json_reply(body, error.code), error=error)
 
     def _base_of(self, path: str) -> str | None:
         return next((base for base in self._bases if path.startswith(base)), None)
 
     def _handle(self, incoming: Incoming) -> Json | Reply:
         base = self._base_of(incoming.path)
+        call = f"{incoming.method} {incoming.path}"
         if base is None:
-            raise unimplemented(f"{incoming.method} {incoming.path}")
+            raise NotServed(call)
         service, path = self._bases[base], incoming.path.removeprefix(base)
         google = definition(service.discovery)
         method = google.method(incoming.method, path)
         found = service.router.match(incoming.method, path)
         # A parameter must not swallow the verb, or the literal segment, of a method that we lack.
         if found is None or (method and method != google.method(incoming.method, found[0].template.replace("+", ""))):
-            called = f"{incoming.method} {incoming.path}"
-            raise unimplemented(f"{method.id} ({called})" if method else called)
+            raise NotServed(method.id, call) if method else NotServed(call)
         route, params = found
         body = {} if route.raw else parse_json(incoming.raw)
         if method and method.request:

@@ -60,6 +60,19 @@ class ApiError(Exception):
         return {"code": _RPC_CODES.index(self.status), "message": self.message}
 
 
+class NotServed(ApiError):
+    """The sandbox lacks an API, a method or a feature.
+
+    The code is 400 because clients retry a 501, and take a 403 for a missing permission and a 404 for a deleted object.
+    """
+
+    def __init__(self, what: str, call: str = "") -> None:
+        named = f"{what} ({call})" if call else what
+        message = f"The Stratiform sandbox does not implement {named}. Nothing was sent to Google Cloud."
+        super().__init__(400, message, reason="notImplemented", status="UNIMPLEMENTED")
+        self.what = what
+
+
 def invalid(message: str, reason: str | None = None) -> ApiError:
     return ApiError(400, message, reason=reason)
 
@@ -77,4 +90,4 @@ def already_exists(message: str) -> ApiError:
 
 
 def unimplemented(what: str) -> ApiError:
-    return ApiError(501, f"The Stratiform sandbox does not implement {what}.")
+    return NotServed(what)

@@ -17,6 +17,8 @@ class Reply:
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
     media_type: str | None = None
+    error: ApiError | None = None
+    """Why the request was refused, for the request log."""
     patience: float = 0
     """For this many seconds the server holds the request and asks the handler again, hoping for a better answer."""
 

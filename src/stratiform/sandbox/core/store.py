@@ -48,11 +48,13 @@ class Store:
     Bodies are copies: change one, then `put` it.
     """
 
-    def __init__(self, directory: Path | None) -> None:
-        """With no directory, the store is in memory."""
+    def __init__(self, directory: Path | None, *, fresh: bool = False) -> None:
+        """With no directory, the store is in memory. With `fresh`, what it held is erased."""
         with ExitStack() as resources:
             try:
                 path = _claim(directory, resources) if directory else ":memory:"
+                if directory and fresh:
+                    _erase(directory)
                 connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
                 self._db = resources.enter_context(closing(connection))
                 self._prepare(path)
@@ -178,6 +180,12 @@ def make_data_directory(directory: Path) -> None:
     if not directory.is_dir():
         directory.mkdir(parents=True, exist_ok=True)
         (directory / ".gitignore").write_text("*\n")
+
+
+def _erase(directory: Path) -> None:
+    """Only the store's own files, since the user may keep others in the directory."""
+    for ending in ("-wal", "-shm", ""):
+        (directory / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
 
 
 def _claim(directory: Path, resources: ExitStack) -> Path:

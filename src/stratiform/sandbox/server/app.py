@@ -13,21 +13,23 @@ from starlette.types import Receive, Scope, Send
 
 from stratiform.sandbox.core import ApiError, Reply, invalid, not_found
 from stratiform.sandbox.core.dispatch import Dispatcher, Incoming, json_reply, parse_json
+from stratiform.sandbox.core.errors import NotServed
 from stratiform.sandbox.server.faults import Fault, Faults
-from stratiform.sandbox.server.journal import Journal
+from stratiform.sandbox.server.journal import NO_ANSWER, Journal
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_URL_BYTES = 60_000
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
-_NO_ANSWER = 0
 _RETRY_SECONDS = 0.02
 
 Observer = Callable[[Incoming, Reply], None]
+HangUp = Callable[[Scope, bytes], None]
+"""Sends some last bytes, and closes the request's connection."""
 
 
 class Application:
     def __init__(
-        self, dispatcher: Dispatcher, latency_ms: float, hang_up: Callable[[Scope], None], observer: Observer | None
+        self, dispatcher: Dispatcher, latency_ms: float, hang_up: HangUp, observer: Observer | None, connect: str
     ) -> None:
         self.dispatcher = dispatcher
         self.faults = Faults()
@@ -35,10 +37,15 @@ class Application:
         self._latency = latency_ms / 1000
         self._hang_up = hang_up
         self._observer = observer
+        self._connect = connect
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         path = scope["raw_path"].decode("latin-1")
+        if not path.startswith("/"):
+            self._hang_up(scope, self._refuse_to_pass_on(request.method, path))
+            await receive()
+            return
         try:
             _admit(request, path)
             query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
@@ -48,15 +55,30 @@ class Application:
             reply = self._control(incoming) if is_control else await self._call(incoming, receive)
         except ApiError as error:
             reply = self.dispatcher.refuse(path, error)
+            if path != "/favicon.ico":
+                self.journal.note(request.method, path, reply)
         except ClientDisconnect:
             return
-        if reply.status == _NO_ANSWER:
-            self._hang_up(scope)
+        if reply.status == NO_ANSWER:
+            self._hang_up(scope, b"")
             await receive()
             return
         # Stored objects are served from this origin, and must never run as a page of it.
         headers = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox", **reply.headers}
         await Response(reply.content, reply.status, headers, reply.media_type)(scope, receive, send)
+
+    def _refuse_to_pass_on(self, method: str, target: str) -> bytes:
+        """The whole response to a client that uses the sandbox as its proxy.
+
+        Of a refused HTTPS tunnel, clients show only the status line. So the message goes there, which ASGI cannot do.
+        """
+        authority = target.split("://", 1)[-1].partition("/")[0]
+        host = re.sub(r"[^\w.:-]", "", authority.rpartition("@")[2], flags=re.ASCII).removesuffix(":443")
+        error = NotServed(f"the API at {host}")
+        reply = self.dispatcher.refuse("", error)
+        self.journal.note(method, host, reply)
+        headers = f"Content-Type: {reply.media_type}\r\nContent-Length: {len(reply.content)}\r\nConnection: close"
+        return f"HTTP/1.1 {reply.status} {error.message}\r\n{headers}\r\n\r\n".encode() + reply.content
 
     async def _call(self, incoming: Incoming, receive: Receive) -> Reply:
         if self._latency:
@@ -66,7 +88,7 @@ class Application:
         deadline = time.monotonic() + reply.patience
         while reply.patience and time.monotonic() < deadline and await _pause(_RETRY_SECONDS, receive):
             reply = self._work(incoming)
-        self.journal.record(incoming, reply.status)
+        self.journal.record(incoming, reply)
         return reply
 
     def _work(self, incoming: Incoming) -> Reply:
@@ -84,7 +106,7 @@ class Application:
             case "garble":
                 return fault.garbled(self._work(incoming))
             case "drop_connection":
-                return Reply(status=_NO_ANSWER)
+                return Reply(status=NO_ANSWER)
             case "lose_response":
                 self._work(incoming)
         headers = {} if fault.retry_after is None else {"Retry-After": str(fault.retry_after)}
@@ -96,11 +118,13 @@ class Application:
                 # Jinja2 is slow to import, and most runs never show the page.
                 from stratiform.sandbox.server.page import render
 
-                return render(self.dispatcher, self.journal)
+                return render(self.dispatcher, self.journal, incoming.query, self._connect)
             case "GET", "/_sandbox/requests":
                 return json_reply(self.journal.entries())
             case "DELETE", "/_sandbox/requests":
                 self.journal.clear()
+            case "GET", "/_sandbox/unserved":
+                return json_reply(self.journal.unserved)
             case "GET", "/_sandbox/faults":
                 return json_reply([asdict(fault) for fault in self.faults.waiting])
             case "POST", "/_sandbox/faults":
@@ -114,9 +138,9 @@ class Application:
 
 
 def _admit(request: Request, path: str) -> None:
-    """The sandbox is also its clients' proxy and metadata server, and turns both kinds of request away."""
+    """Refuse other sites' pages, and clients that take the sandbox for their metadata server."""
     host = request.headers.get("host", "")
-    if not _LOOPBACK.fullmatch(host) or not path.startswith("/"):
+    if not _LOOPBACK.fullmatch(host):
         raise ApiError(403, f"The Stratiform sandbox answers only for its own loopback address, not for '{host}'.")
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":
         raise ApiError(403, "The Stratiform sandbox does not answer other sites' pages.")

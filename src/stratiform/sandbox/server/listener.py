@@ -17,6 +17,7 @@ from stratiform.sandbox.core.dispatch import Dispatcher
 from stratiform.sandbox.core.service import all_services
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.app import Application, Observer
+from stratiform.sandbox.server.connect import connect_command
 
 HOST = "127.0.0.1"
 _SETTLE_SECONDS = 0.5
@@ -30,15 +31,19 @@ def serving(
     port: int = 0,
     latency_ms: float = 0,
     operation_seconds: float = 0,
+    fresh: bool = False,
     observer: Observer | None = None,
     services: Sequence[Service] | None = None,
 ) -> Iterator[str]:
-    """Serve until the block ends, and give the URL. With no `data` directory, nothing is kept."""
+    """Serve until the block ends, and give the URL. With no `data` directory, nothing is kept.
+
+    With `fresh`, what the directory's store held is erased first.
+    """
     services = all_services() if services is None else services
-    with _listen(port) as listening, closing(Store(data)) as store:
+    with _listen(port) as listening, closing(Store(data, fresh=fresh)) as store:
         world = World(store, operation_seconds, [furnish for service in services for furnish in service.furnishers])
-        server = _Server(Dispatcher(world, services), latency_ms, observer)
         url = f"http://{HOST}:{listening.getsockname()[1]}"
+        server = _Server(Dispatcher(world, services), latency_ms, observer, connect_command(url, data))
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
             loop = runner.get_loop()
             thread = threading.Thread(target=runner.run, args=[server.run_on(listening)], name="sandbox", daemon=True)
@@ -61,13 +66,16 @@ def _listen(port: int) -> socket.socket:
     return listening
 
 
-class _Server(uvicorn.Server):
-    """Leaves signals to the main thread, and stops at once instead of at uvicorn's next tick."""
+class _Server:
+    """Runs uvicorn, and keeps its own list of connections, so that it can drop one and can stop without a wait."""
 
-    def __init__(self, dispatcher: Dispatcher, latency_ms: float, observer: Observer | None) -> None:
-        config = uvicorn.Config(
-            Application(dispatcher, latency_ms, self._hang_up, observer),
-            http=H11Protocol,
+    def __init__(self, dispatcher: Dispatcher, latency_ms: float, observer: Observer | None, connect: str) -> None:
+        self.stopping = asyncio.Event()
+        self._world = dispatcher.world
+        self._connections: dict[object, asyncio.Transport] = {}
+        self._config = uvicorn.Config(
+            Application(dispatcher, latency_ms, self._hang_up, observer, connect),
+            http=_listing_protocol(self._connections),
             ws="none",
             lifespan="off",
             interface="asgi3",
@@ -75,27 +83,46 @@ class _Server(uvicorn.Server):
             log_level="error",
             access_log=False,
             proxy_headers=False,
+            server_header=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         )
-        super().__init__(config)
-        config.load()
-        self.lifespan = config.lifespan_class(config)
-        self.stopping = asyncio.Event()
-        self._world = dispatcher.world
+        self._config.load()
 
     async def run_on(self, listening: socket.socket) -> None:
-        await self.startup([listening])
+        serve = asyncio.create_task(uvicorn.Server(self._config).serve([listening]))
         while not self.stopping.is_set():
             self._world.settle()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.stopping.wait(), _SETTLE_SECONDS)
-        for server in self.servers:
-            server.close()
-        for connection in list(self.server_state.connections):
-            connection.transport.abort()
-        await asyncio.gather(*self.server_state.tasks)
+        # uvicorn's own shutdown sleeps for up to 0.2 s, and then waits for every client.
+        serve.cancel()
+        asyncio.get_running_loop().remove_reader(listening)
+        while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+            self._drop_all()
+            await asyncio.wait(tasks, timeout=_SETTLE_SECONDS)
+        self._drop_all()
 
-    def _hang_up(self, scope: Scope) -> None:
-        for connection in self.server_state.connections:
-            if isinstance(connection, H11Protocol) and connection.client == scope["client"]:
-                connection.transport.abort()
+    def _drop_all(self) -> None:
+        for transport in list(self._connections.values()):
+            transport.abort()
+
+    def _hang_up(self, scope: Scope, last_bytes: bytes) -> None:
+        if transport := self._connections.get(tuple(scope["client"])):
+            transport.write(last_bytes)
+            transport.close()
+
+
+def _listing_protocol(connections: dict[object, asyncio.Transport]) -> type[asyncio.Protocol]:
+    """uvicorn's HTTP protocol, which also lists its open connections by the client's address."""
+
+    class Listing(H11Protocol):
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            self._address = transport.get_extra_info("peername")
+            connections[self._address] = transport
+            super().connection_made(transport)
+
+        def connection_lost(self, exc: Exception | None) -> None:
+            connections.pop(self._address, None)
+            super().connection_lost(exc)
+
+    return Listing

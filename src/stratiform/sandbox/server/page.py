@@ -26,7 +26,7 @@ class Table(NamedTuple):
     note: str = ""
 
 
-def render(dispatcher: Dispatcher, journal: Journal) -> Reply:
+def render(dispatcher: Dispatcher, journal: Journal, query: object = None, connect: str = "") -> Reply:
     world = dispatcher.world
     world.settle()
     services = sorted(dispatcher.services, key=lambda one: (*_SERVICE_ORDER, one.name).index(one.name))

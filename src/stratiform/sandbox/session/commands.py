@@ -1,5 +1,7 @@
 """A running sandbox, and commands run inside it."""
 
+import http.client
+import json
 import os
 import re
 import shlex
@@ -9,16 +11,17 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from stratiform.sandbox.core.store import make_data_directory
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.listener import serving
 from stratiform.sandbox.session import wrapper
 from stratiform.sandbox.session.environment import UNSET, client_environment
-from stratiform.sandbox.session.mirror import RUNS, remove_links
+from stratiform.sandbox.session.mirror import RUNS, remove_links, remove_runs
 
 _PROGRAMS = ("tofu", "terraform")
 _PROGRAM_NAME = re.compile(r"(tofu|opentofu|terraform)([-_.]?v?[\d.]+)?")
@@ -66,6 +69,12 @@ class Session:
             signal.signal(number, handler)
         return status if status >= 0 else 128 - status
 
+    def unserved(self) -> list[str]:
+        """The APIs, methods and features that clients have asked for and the sandbox lacks."""
+        with closing(http.client.HTTPConnection(urlsplit(self.url).netloc)) as connection:
+            connection.request("GET", "/_sandbox/unserved")
+            return list(json.load(connection.getresponse()))
+
     def _wrapped(self, program: str) -> list[str]:
         return [sys.executable, "-P", "-m", wrapper.__name__, str(self.data), str(Path(program).absolute())]
 
@@ -89,12 +98,19 @@ class Session:
 
 @contextmanager
 def sandbox_session(
-    data: Path | None = None, *, port: int = 0, latency_ms: float = 0, operation_seconds: float = 0
+    data: Path | None = None, *, port: int = 0, latency_ms: float = 0, operation_seconds: float = 0, fresh: bool = False
 ) -> Iterator[Session]:
-    """A sandbox for the length of the block. With no `data` directory, it is thrown away afterwards."""
+    """A sandbox for the length of the block. With no `data` directory, it is thrown away afterwards.
+
+    With `fresh`, it starts with an empty cloud and no Terraform state.
+    """
     with ExitStack() as stack:
         data = (data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stratiform-")))).resolve()
-        url = stack.enter_context(serving(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds))
+        url = stack.enter_context(
+            serving(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
+        )
+        if fresh:
+            remove_runs(data)
         stack.callback(remove_links, data)
         yield Session(url, data)
 

@@ -165,6 +165,14 @@ def remove_links(data: Path) -> None:
             subdirectories[:] = [name for name in subdirectories if name != ".terraform"]
 
 
+def remove_runs(data: Path) -> None:
+    """Remove every mirror, with its Terraform state, and gcloud's settings."""
+    try:
+        _remove(data / RUNS)
+    except OSError as error:
+        raise Refusal(f"Cannot remove {data / RUNS}: {error}.") from error
+
+
 def _is_worth_copying(entry: Path) -> bool:
     if entry.is_symlink() or not os.access(entry, os.R_OK):
         return False
