@@ -1,4 +1,4 @@
-"""Reduce Google's discovery documents to the tables that the sandbox ships: methods, and request fields' types.
+"""Reduce Google's discovery documents to the tables that the sandbox ships: methods, fields' types and collections.
 
 Run `python -m tools.compile_tables [DOCUMENT...]` after adding a service or upgrading google-api-python-client.
 """
@@ -12,8 +12,12 @@ from pathlib import Path
 TABLES = Path(__file__).parents[1] / "src/stratiform/sandbox/core/tables"
 FORMATS = {"google-duration": "duration", "google-datetime": "time", "date-time": "time"}
 INTEGERS = ("int32", "uint32", "int64", "uint64")
+VERBS = {"insert": "create", **{verb: verb for verb in ("create", "get", "list", "patch", "update", "delete")}}
+# These services follow conventions of their own, so the generic collection does not serve them.
+NOT_STANDARD = ("compute.v1", "storage.v1")
 # Request fields that hashicorp/google sends, although the documents leave them out.
 UNPUBLISHED = {
+    "Dataset.access": {"datasetId": {"type": "string"}},
     "Network": {"fingerprint": {"type": "string"}},
     "NetworkRoutingConfig": {"deleteBgpAlwaysCompareMed": {"type": "boolean"}},
     "RouterNat": {"initialNatIps": {"type": "array", "items": {"type": "string"}}},
@@ -26,15 +30,56 @@ def load(document):
     return json.loads((package / f"discovery_cache/documents/{document}.json").read_bytes())
 
 
-def methods_of(resource):
-    yield from resource.get("methods", {}).values()
+def resources_of(resource):
+    yield resource
     for child in resource.get("resources", {}).values():
-        yield from methods_of(child)
+        yield from resources_of(child)
+
+
+def methods_of(document):
+    return (method for resource in resources_of(document) for method in resource.get("methods", {}).values())
 
 
 def template_of(method):
     """The method's path after the API's version."""
     return re.sub(r"^(\w+/)?v\d\w*/", "", method.get("flatPath") or method["path"])
+
+
+def collections_of(document):
+    """Each collection's path, with `{}` for its parameters, and what its standard methods have in common."""
+    for resource in resources_of(document):
+        methods = {VERBS[name]: method for name, method in resource.get("methods", {}).items() if name in VERBS}
+        message = methods.get("get", {}).get("response") or methods.get("create", {}).get("request")
+        if message and "list" in methods:
+            path = re.sub(r"\{.*?\}", "{}", template_of(methods["list"]))
+            yield path, _collection(document["schemas"], methods, message["$ref"])
+
+
+def _collection(schemas, methods, message):
+    def fields(reference):
+        return sorted(schemas[reference["$ref"]].get("properties", {}).items()) if reference else []
+
+    def marked(mark):
+        # A description begins with its field's marks, as in "Optional. Input only. Immutable."
+        return [name for name, field in fields({"$ref": message}) if mark in field.get("description", "")[:40]]
+
+    def wrapper(method):
+        return next((name for name, field in fields(method.get("request")) if field.get("$ref") == message), None)
+
+    create = methods.get("create", {})
+    arguments = [name for name, one in create.get("parameters", {}).items() if one["location"] == "query"]
+    arguments += [name for name, _ in fields(create.get("request"))] if wrapper(create) else []
+    lists = {name: field["items"] for name, field in fields(methods["list"].get("response")) if "items" in field}
+    return {
+        "message": message,
+        "methods": {verb: [method["httpMethod"], wrapper(method)] for verb, method in sorted(methods.items())},
+        "id_argument": next((name for name in arguments if name.lower() == f"{message.lower()}id"), None),
+        "items_field": max(lists, key=lambda name: lists[name].get("$ref") == message, default="items"),
+        "has_operations": create.get("response", {}).get("$ref", "").endswith("Operation"),
+        "output_only": [name for name, field in fields({"$ref": message}) if field.get("readOnly")],
+        "input_only": marked("Input only."),
+        "immutable": marked("Immutable."),
+    }
 
 
 def compile_table(name):
@@ -68,7 +113,11 @@ def compile_table(name):
         for method in methods_of(document)
     }
     methods = {name: [verb, path, request or None] for name, (verb, path, request) in methods.items()}
-    return f'{{"methods":{_lines(methods)},\n"messages":{_lines(messages)}}}\n'
+    collections = {} if name in NOT_STANDARD else dict(collections_of(document))
+    for collection in collections.values():
+        shape({"$ref": collection["message"]}, "")
+    parts = {"collections": collections, "methods": methods, "messages": messages}
+    return "{" + ",\n".join(f'"{part}":{_lines(entries)}' for part, entries in parts.items() if entries) + "}\n"
 
 
 def _lines(entries):

@@ -18,13 +18,17 @@ FORMATS = {
 }
 TYPES = {"string": str, "boolean": bool, "integer": int, "number": int | float, "array": list, "object": dict}
 # Parameters that Google's own clients send, although the documents leave them out.
-UNLISTED_PARAMETERS = {"$alt", "upload_id", "returnPartialSuccess"}
+UNLISTED_PARAMETERS = {"$alt", "upload_id", "returnPartialSuccess", "options.requestedPolicyVersion"}
 
 
 class Api:
     def __init__(self, name):
         self.document = load(name)
         self.schemas = self.document["schemas"]
+        # The items of a list may be a message with no name, which UNPUBLISHED calls by its field.
+        for message, schema in self.schemas.items():
+            for name, field in schema.get("properties", {}).items():
+                field.get("items", {}).setdefault("id", f"{message}.{name}")
         self.methods = {}
         # The most literal template first, so that `images/family/{x}` wins over `images/{x}/{y}`.
         for method in sorted(methods_of(self.document), key=lambda one: -len(re.sub("{.*?}", "", template_of(one)))):
@@ -36,6 +40,12 @@ class Api:
         for template, method in self.methods.get((verb, path.count("/")), []):
             ending = template.rpartition("}")[2]
             if path.endswith(ending) and re.fullmatch(re.sub("{.*?}", "[^/]+", template), path):
+                return method
+        # A name that may hold any number of segments, such as a tag binding's.
+        for method in methods_of(self.document):
+            pattern = method.get("parameters", {}).get("name", {}).get("pattern", "")
+            is_open = method["path"].endswith("{+name}") and pattern.endswith(".*$")
+            if is_open and method["httpMethod"] == verb and re.fullmatch(pattern, path):
                 return method
         return None
 

@@ -28,12 +28,57 @@ class Method(NamedTuple):
     request: str | None
 
 
+class Conventions(NamedTuple):
+    """What the discovery document says about one collection."""
+
+    message: str
+    methods: dict[str, tuple[str, str | None]]
+    """Each standard verb's HTTP method, and the request's field that holds the object, if it is not the whole body."""
+    id_argument: str | None
+    """The argument of a create that names the new object, such as `secretId`."""
+    items_field: str
+    has_operations: bool
+    output_only: list[str]
+    input_only: list[str]
+    immutable: list[str]
+
+
 class Definition:
     def __init__(self, table: Json) -> None:
+        self._table = table
         self._messages: dict[str, Json] = table["messages"]
-        self.router: Router[Method] = Router()
-        for identifier, (method, template, request) in table["methods"].items():
-            self.router.add(method, template, Method(identifier, request))
+
+    @functools.cached_property
+    def router(self) -> Router[Method]:
+        router: Router[Method] = Router()
+        for identifier, (method, template, request) in self._table["methods"].items():
+            router.add(method, template, Method(identifier, request))
+        return router
+
+    def conventions(self, path: str) -> Conventions:
+        """`path` is a collection's template, such as "projects/{project}/topics"."""
+        return Conventions(**self._table["collections"][re.sub(r"\{.*?\}", "{}", path)])
+
+    def fields(self, message: str) -> Json:
+        return self._messages[message]
+
+    def without_blanks(self, value: Any, shape: Any) -> Any:
+        """A value as Google gives it back: with no null, empty string, empty list, empty map or unspecified enum."""
+        if isinstance(shape, list):
+            return [self.without_blanks(item, shape[0]) for item in value]
+        if isinstance(shape, dict) and "map" in shape:
+            return {key: self.without_blanks(item, shape["map"]) for key, item in value.items() if item is not None}
+        if isinstance(shape, dict):
+            return "" if value.endswith("_UNSPECIFIED") else value
+        if shape not in self._messages:
+            return value
+        fields = self._messages[shape]
+        kept = {name: self.without_blanks(item, fields[name]) for name, item in value.items() if item is not None}
+        return {
+            name: item
+            for name, item in kept.items()
+            if item not in ("", []) and not (item == {} and isinstance(fields[name], dict))
+        }
 
     def method(self, method: str, path: str) -> Method | None:
         found = self.router.match(method, path)
