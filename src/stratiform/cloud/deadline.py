@@ -38,7 +38,11 @@ class Deadline:
             except Exception as failure:
                 outcome.put(failure)
 
-        threading.Thread(target=run, daemon=True).start()
+        try:
+            threading.Thread(target=run, daemon=True).start()
+        except RuntimeError:
+            # The system has no thread to spare, and waiting for one could last for ever if every caller did so.
+            return work()
         while True:
             try:
                 result = outcome.get(timeout=0.1)

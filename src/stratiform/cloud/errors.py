@@ -51,14 +51,24 @@ class ApiError(Problem):
         call = f"{method} {url} answered {status}" if status else f"{method} {url}"
         super().__init__(summary, f"{call}: {self.message}\n\n{advice}".strip())
 
+    def add_advice(self, advice: str) -> None:
+        """Add a paragraph that only a caller can write, such as where the credentials came from."""
+        self.detail = f"{self.detail}\n\n{advice}".strip()
+        self.args = (f"{self.summary}: {self.detail}",)
+
     @property
     def not_found(self) -> bool:
         """A proxy's or a wrong endpoint's 404 page says nothing about the object."""
         return self.status == 404 and self.from_google
 
     @property
+    def busy(self) -> bool:
+        """Whether other operations must end before Google takes the call."""
+        return bool(self.reasons & _BUSY)
+
+    @property
     def throttled(self) -> bool:
-        return self.status == 429 or bool(self.reasons & (_RATE_LIMITS | _BUSY))
+        return self.status == 429 or self.busy or bool(self.reasons & _RATE_LIMITS)
 
     @property
     def uncertain(self) -> bool:
@@ -68,6 +78,23 @@ class ApiError(Problem):
     @property
     def transient(self) -> bool:
         return self.throttled or self.uncertain
+
+
+class NotSent(ApiError):
+    """A call that never reached the API, because signing in or connecting failed. Google has done no work for it."""
+
+    def __init__(self, method: str, url: str, trouble: str, *, advice: str = "", transient: bool = False) -> None:
+        super().__init__(method, url, 0, None, trouble)
+        self.add_advice(advice)
+        self._transient = transient
+
+    @property
+    def uncertain(self) -> bool:
+        return False
+
+    @property
+    def transient(self) -> bool:
+        return self._transient
 
 
 def _objects(value: Any) -> list[Json]:
