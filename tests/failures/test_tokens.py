@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 from google.auth import _helpers
 
-from tests.cloud.test_credentials import PEM
+from tests.cloud.signing_in import PEM
 from tests.failures.test_operations import waits_for_a_create
 from tests.support.stub import stub
 

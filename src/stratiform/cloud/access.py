@@ -6,6 +6,17 @@ from typing import NamedTuple
 DEFAULT_SCOPES = ("https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
 
 
+class Federation(NamedTuple):
+    """The provider's `external_credentials` block: workload identity federation with no file."""
+
+    audience: str
+    service_account_email: str
+    identity_token: str
+
+    def __repr__(self) -> str:
+        return "Federation(...)"
+
+
 class Access(NamedTuple):
     endpoints: Mapping[str, str | None]
     credentials: str | None = None
@@ -18,6 +29,10 @@ class Access(NamedTuple):
     request_reason: str | None = None
     request_timeout: float = 120
     poll_interval: float | None = None
+    federation: Federation | None = None
+    quota_project: str | None = None
+    origin: str = "`credentials`"
+    """The argument or variable that gave the token, key or federation, for messages."""
 
     def __repr__(self) -> str:
         return "Access(...)"

@@ -1,86 +1,56 @@
-"""One HTTP exchange over pooled connections."""
+"""One call to an API: its headers, and its response as JSON or as an error."""
 
 import json
-import logging
-import time
 from collections.abc import Mapping
 from typing import Any
 
 import requests
-from requests.adapters import HTTPAdapter
 
-from stratiform import __version__
 from stratiform.cloud.access import Access
-from stratiform.cloud.credentials import Tokens
+from stratiform.cloud.connections import Connections
 from stratiform.cloud.errors import ApiError
-from stratiform.values import Json, Problem
-
-_POOL_SIZE = 64
-log = logging.getLogger(__name__)
+from stratiform.cloud.tokens import Tokens
+from stratiform.values import Json
 
 
 class Transport:
     def __init__(self, access: Access) -> None:
         self._access = access
-        self.tokens = Tokens(access)
-        self._routes: dict[str, Any] = {}
-        self._session = requests.Session()
-        self._session.headers["User-Agent"] = f"terraform-provider-stratiform/{__version__}"
-        if access.request_reason:
-            self._session.headers["X-Goog-Request-Reason"] = access.request_reason
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(pool_maxsize=_POOL_SIZE))
+        self._connections = Connections()
+        self.tokens = Tokens(access, self._connections)
 
     def exchange(
         self, method: str, url: str, query: Mapping[str, Any], body: Json | None, timeout: float, project: str | None
     ) -> Json:
-        billed = (self._access.billing_project or project) if self._access.user_project_override else None
+        """`project` is that of the resource that the call is for."""
+        payer, setting = self._quota_project(project)
+        headers = {"X-Goog-User-Project": payer, "X-Goog-Request-Reason": self._access.request_reason}
+
+        def send(token: str) -> requests.Response:
+            signed = {name: value for name, value in headers.items() if value} | {"Authorization": f"Bearer {token}"}
+            return self._connections.send(requests.Request(method, url, signed, params=query, json=body), timeout)
+
         token = self.tokens.current()
-        response = self._send(method, url, query, body, timeout, billed, token)
+        response = send(token)
         if response.status_code == 401 and self.tokens.renewable:
-            response = self._send(method, url, query, body, timeout, billed, self.tokens.current(refused=token))
-        return _answer(method, url, response)
-
-    def _send(
-        self,
-        method: str,
-        url: str,
-        query: Mapping[str, Any],
-        body: Json | None,
-        timeout: float,
-        billed: str | None,
-        token: str,
-    ) -> requests.Response:
-        if not (token.isascii() and token.isprintable()):
-            raise Problem("The access token is malformed", "It must be one line of ASCII text.")
-
-        # As `auth`, so that a .netrc file cannot take the token's place.
-        def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            request.headers["Authorization"] = f"Bearer {token}"
-            if billed:
-                request.headers["X-Goog-User-Project"] = billed
-            return request
-
-        started = time.monotonic()
+            response = send(self.tokens.current(refused=token))
         try:
-            request = self._session.prepare_request(
-                requests.Request(method, url, params=query, json=body, auth=authorise)
-            )
-            response = self._session.send(request, timeout=timeout, allow_redirects=False, **self._route(url))
-        except requests.RequestException as failure:
-            log.debug("%s %s failed: %s", method, url, type(failure).__name__)
-            cut = isinstance(failure, requests.exceptions.ChunkedEncodingError)
-            trouble = "the reply was cut short" if cut else "no reply came"
-            raise ApiError(method, url, 0, None, f"{trouble} ({type(failure).__name__}).") from None
-        log.debug("%s %s %d in %.0f ms", method, response.url, response.status_code, (time.monotonic() - started) * 1e3)
-        return response
+            return _answer(method, url, response)
+        except ApiError as error:
+            if error.status == 401:
+                error.add_advice(f"The credentials came from {self.tokens.origin}.")
+            elif payer and "USER_PROJECT_DENIED" in error.reasons:
+                error.add_advice(f"The call was charged to the project {payer} because of {setting}.")
+            raise
 
-    def _route(self, url: str) -> Any:
-        """The environment's proxies and CA bundle for a host. Working them out is a third of a request's CPU."""
-        origin = "/".join(url.split("/")[:3])
-        if origin not in self._routes:
-            self._routes[origin] = self._session.merge_environment_settings(origin, {}, None, None, None)
-        return self._routes[origin]
+    def _quota_project(self, project: str | None) -> tuple[str | None, str]:
+        """The project that pays for a call, and the setting that chose it. The order is hashicorp/google's."""
+        access = self._access
+        if access.user_project_override and access.billing_project:
+            return access.billing_project, "`billing_project`"
+        if access.quota_project:
+            return access.quota_project, "GOOGLE_CLOUD_QUOTA_PROJECT"
+        return project if access.user_project_override else None, "`user_project_override`"
 
 
 def _answer(method: str, url: str, response: requests.Response) -> Json:

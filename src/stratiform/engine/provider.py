@@ -5,9 +5,9 @@ import threading
 from collections.abc import Mapping
 
 from stratiform.cloud import SERVICES, Access, Cloud
-from stratiform.cloud.access import DEFAULT_SCOPES
+from stratiform.cloud.access import DEFAULT_SCOPES, Federation
 from stratiform.engine.clean import clean
-from stratiform.schema import Codec, Declaration, flag, mapping, strings, text
+from stratiform.schema import Codec, Declaration, block, flag, mapping, strings, text
 from stratiform.schema.checks import LABEL, duration, matches
 from stratiform.schema.codecs import SHORT_NAME, each, scope_url
 from stratiform.schema.common import DELETION_POLICIES
@@ -25,7 +25,12 @@ PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cl
     text("region", "The region of resources that name none. Defaults to the region of `zone`.", codec=SHORT_NAME),
     text("zone", "The zone of resources that name none.", codec=SHORT_NAME),
     text("credentials", "A JSON key: its file's path, or its text. Without this or `access_token`, application default credentials are used.", sensitive=True, codec=_TRIMMED),
-    text("access_token", "An OAuth access token, which is used as it is and never renewed.", sensitive=True, codec=_TRIMMED),
+    text("access_token", "An OAuth access token, or the path of a file that holds one. It is never renewed.", sensitive=True, codec=_TRIMMED),
+    block("external_credentials", "Workload identity federation, with an identity token that the configuration supplies.", [
+        text("audience", "The full name of the workload identity pool's provider.", required=True, codec=_TRIMMED),
+        text("service_account_email", "The email of the service account to act as.", required=True, codec=SHORT_NAME),
+        text("identity_token", "The JSON web token from your identity provider.", required=True, sensitive=True, codec=_TRIMMED),
+    ]),
     text("impersonate_service_account", "The email of a service account to act as.", codec=SHORT_NAME),
     strings("impersonate_service_account_delegates", "The chain of service accounts that leads to that one."),
     strings("scopes", "The OAuth scopes to ask for. Defaults to cloud-platform and userinfo.email.", codec=each(Codec(clean=scope_url))),
@@ -40,7 +45,7 @@ PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cl
     text("poll_interval", "A fixed gap between looks at an operation. By default the gap starts short and grows.", check=duration()),
     flag("preflight", "Whether a plan to create something looks up what would make the create fail. Defaults to true.", extra=True),
     *(text(name, f"Another address for `{SERVICES[service].endpoint}`.", check=_URL, codec=_TRIMMED) for service, name in _ENDPOINTS.items()),
-], rules=(conflicts("credentials", "access_token"),))
+], rules=(conflicts("credentials", "access_token"), conflicts("credentials", "external_credentials"), conflicts("access_token", "external_credentials")))
 # fmt: on
 
 VARIABLES = {
@@ -56,7 +61,8 @@ VARIABLES = {
 } | {name: (f"GOOGLE_{name.upper()}",) for name in _ENDPOINTS.values()}
 """The environment variables that stand in for an omitted argument; the first one set wins."""
 
-_SECRETS = ("credentials", "access_token")
+_SECRETS = ("access_token", "external_credentials", "credentials")
+"""The ways to sign in. The first one that is set is used."""
 _NEEDED_TO_CALL = (
     *_SECRETS,
     "impersonate_service_account",
@@ -77,7 +83,7 @@ class Provider:
         self.settings = _settings(config, environment)
         self.awaited = [name for name in _NEEDED_TO_CALL if not known(self.settings[name])]
         """The unknown settings without which no call may be made."""
-        self._cloud = None if self.awaited else Cloud(self._access(), stop)
+        self._cloud = None if self.awaited else Cloud(self._access(config, environment), stop)
 
     @property
     def cloud(self) -> Cloud:
@@ -86,7 +92,7 @@ class Provider:
             raise Problem("The provider's configuration is not known yet", detail)
         return self._cloud
 
-    def _access(self) -> Access:
+    def _access(self, config: State, environment: Mapping[str, str]) -> Access:
         settings = {name: None if value is UNKNOWN else value for name, value in self.settings.items()}
         return Access(
             endpoints={service: settings[name] for service, name in _ENDPOINTS.items()},
@@ -100,7 +106,17 @@ class Provider:
             request_reason=settings["request_reason"],
             request_timeout=seconds(settings["request_timeout"] or "") or 120,
             poll_interval=seconds(settings["poll_interval"] or ""),
+            federation=next((Federation(**each) for each in settings["external_credentials"] or ()), None),
+            quota_project=environment.get("GOOGLE_CLOUD_QUOTA_PROJECT", "").strip(),
+            origin=_origin(config, environment),
         )
+
+
+def _origin(config: State, environment: Mapping[str, str]) -> str:
+    """The argument or variable that signs us in, or "" if application default credentials do."""
+    arguments = [f"`{name}`" for name in _SECRETS if config.get(name)]
+    variables = [variable for name in _SECRETS for variable in VARIABLES.get(name, ()) if environment.get(variable)]
+    return next(iter(arguments + variables), "")
 
 
 def _settings(config: State, environment: Mapping[str, str]) -> State:
