@@ -1,3 +1,5 @@
+import pytest
+
 from tests.sandbox.compute.client import REGION, ZONE, nic
 
 SUBNETS = f"{REGION}/subnetworks"
@@ -64,3 +66,37 @@ def test_patching_secondary_ranges(compute):
     assert "instances/user" in compute.refusal("PATCH", path, {**fresh, "secondaryIpRanges": []}).message
     assert len(compute.write("PATCH", path, {**fresh, "secondaryIpRanges": [pods, other]})["secondaryIpRanges"]) == 2
     assert compute.refusal("PATCH", path, {**fresh, "secondaryIpRanges": [pods]}).status == 412
+
+
+def patch_of_ranges(compute, *ranges):
+    return {"fingerprint": compute.get(f"{SUBNETS}/a")["fingerprint"], "secondaryIpRanges": list(ranges)}
+
+
+def test_a_secondary_range_cannot_be_given_other_addresses(compute):
+    compute.network("a")
+    pods = {"rangeName": "pods", "ipCidrRange": "10.4.0.0/16"}
+    compute.subnet("a", "a", "10.1.0.0/24", secondaryIpRanges=[pods])
+    moved = patch_of_ranges(compute, pods | {"ipCidrRange": "10.5.0.0/16"})
+    assert "cannot be modified" in compute.refusal("PATCH", f"{SUBNETS}/a", moved).message
+    assert compute.get(f"{SUBNETS}/a")["secondaryIpRanges"] == [pods]
+
+
+@pytest.mark.parametrize("repeated", [{"ipCidrRange": "100.64.0.0/24"}, {}])
+def test_a_range_from_an_internal_range_gets_free_addresses_wherever_it_is_listed(compute, repeated):
+    internal = "networkconnectivity.googleapis.com/projects/demo/locations/global/internalRanges/"
+    old, new = ({"rangeName": name, "reservedInternalRange": internal + name} for name in ("old", "new"))
+    compute.network("a")
+    compute.subnet("a", "a", "10.1.0.0/24", secondaryIpRanges=[old])
+    ranges = compute.write("PATCH", f"{SUBNETS}/a", patch_of_ranges(compute, new, old | repeated))["secondaryIpRanges"]
+    assert ranges == [new | {"ipCidrRange": "100.64.1.0/24"}, old | {"ipCidrRange": "100.64.0.0/24"}]
+
+
+@pytest.mark.parametrize("compare", [True, False])
+def test_legacy_mode_takes_no_value_for_comparing_med(compute, compare):
+    path, med = "global/networks/a", {"bgpAlwaysCompareMed": compare}
+    legacy, standard = ({"bgpBestPathSelectionMode": mode} for mode in ("LEGACY", "STANDARD"))
+    assert "STANDARD" in compute.refusal("POST", "global/networks", {"name": "a", "routingConfig": med}).message
+    compute.network("a", routingConfig=standard | med)
+    assert "bgpAlwaysCompareMed" in compute.refusal("PATCH", path, {"routingConfig": legacy}).message
+    cleared = compute.write("PATCH", path, {"routingConfig": legacy | {"bgpAlwaysCompareMed": None}})
+    assert cleared["routingConfig"] == legacy | {"routingMode": "REGIONAL"}

@@ -147,6 +147,8 @@ REFUSED = {
         "secondaryWorkerConfig": {"numInstances": 1, "accelerators": T4},
     },
     "Unknown image version": {"softwareConfig": {"imageVersion": "9.9"}},
+    "has 1.3 on debian10, debian9": {"softwareConfig": {"imageVersion": "1.3.7-deb9"}},
+    "Write it like 2.2": {"softwareConfig": {"imageVersion": "2.2.x"}},
     "file prefix": {"softwareConfig": {"properties": {"spark.executor.cores": "2"}}},
     "between 300s and 1209600s": {"lifecycleConfig": {"idleDeleteTtl": "299s"}},
     "between 600s and 1209600s": {"lifecycleConfig": {"autoStopTtl": "1209601s"}},

@@ -52,8 +52,7 @@ class Networks(Resources):
             "bgpBestPathSelectionMode": "LEGACY",
             **body.get("routingConfig", {}),
         }
-        if body["routingConfig"].pop("deleteBgpAlwaysCompareMed", False):
-            body["routingConfig"].pop("bgpAlwaysCompareMed", None)
+        _settle_med(body["routingConfig"])
         body.setdefault("autoCreateSubnetworks", True)
         body.setdefault("networkFirewallPolicyEnforcementOrder", "AFTER_CLASSIC_FIREWALL")
         if "networkProfile" in body:
@@ -91,6 +90,16 @@ class Networks(Resources):
 
     def removal(self, name: str) -> Deferred:
         return remove_with_parts(self.kind, name)
+
+
+def _settle_med(routing: Json) -> None:
+    """LEGACY mode takes no value for `bgpAlwaysCompareMed`: not false, and not one that is already stored."""
+    if routing.pop("deleteBgpAlwaysCompareMed", False):
+        routing.pop("bgpAlwaysCompareMed", None)
+    if "bgpAlwaysCompareMed" in routing and routing["bgpBestPathSelectionMode"] == "LEGACY":
+        value = str(routing["bgpAlwaysCompareMed"]).lower()
+        why = "It can be set only when bgpBestPathSelectionMode is STANDARD."
+        raise bad_field("routingConfig.bgpAlwaysCompareMed", value, why)
 
 
 def _fill_ipv6(body: Json, old: Json) -> None:

@@ -73,6 +73,7 @@ class Subnetworks(Resources):
         new = super().patched(request, old)
         if new.get("ipCidrRange") != old.get("ipCidrRange"):
             raise bad_field("ipCidrRange", new.get("ipCidrRange"), "Use expandIpCidrRange to change it.")
+        _keep_secondary_addresses(old, new)
         before, after = ({one.get("rangeName", "") for one in body.get("secondaryIpRanges", [])} for body in (old, new))
         if before - after and after - before:
             raise invalid("Cannot add and remove secondary IP ranges in the same request.")
@@ -100,6 +101,15 @@ class Subnetworks(Resources):
         return _remove(name)
 
 
+def _keep_secondary_addresses(old: Json, new: Json) -> None:
+    """A secondary range that stays keeps its addresses. A patch that gives it others is refused."""
+    present = {one["rangeName"]: one["ipCidrRange"] for one in old.get("secondaryIpRanges", [])}
+    for index, one in enumerate(new.get("secondaryIpRanges", [])):
+        if (addresses := present.get(one.get("rangeName"))) and one.setdefault("ipCidrRange", addresses) != addresses:
+            field = f"secondaryIpRanges[{index}].ipCidrRange"
+            raise bad_field(field, one["ipCidrRange"], f"Existing secondary range cannot be modified: {addresses}.")
+
+
 def _is_as_generated(network: Json, name: str, body: Json) -> bool:
     usual = REGIONS[last(scope_of(name))].automatic_range
     return is_automatic(network, body) and body.get("ipCidrRange") == usual
@@ -117,7 +127,8 @@ def _fill_ranges(world: World, name: str, body: Json, network: Json) -> None:
         raise bad_field("secondaryIpRanges", names, "Each range needs a name of its own.")
     if body.get("stackType") == "IPV6_ONLY" and "ipCidrRange" in body:
         raise bad_field("ipCidrRange", body["ipCidrRange"], "An IPv6-only subnetwork has no IPv4 range.")
-    for one in ranges_of(body):
+    # Ranges that give their addresses come first, so that the others are taken from what is left.
+    for one in sorted(ranges_of(body), key=lambda one: "ipCidrRange" not in one):
         field = "ipCidrRange" if one is body else "secondaryIpRanges.ipCidrRange"
         if "ipCidrRange" not in one:
             if "reservedInternalRange" not in one:

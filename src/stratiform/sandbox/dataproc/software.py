@@ -53,11 +53,15 @@ class Image(NamedTuple):
 
 def resolve_image(version: str) -> Image:
     match = VERSION.fullmatch(version or DEFAULT_TRACK)
-    if match and match[1] in TRACKS:
-        newest, systems = TRACKS[match[1]]
-        if not match[3] or match[3] in systems:
-            return Image(match[1], int(match[2] or newest), match[3] or systems[0])
-    raise invalid(f"Unknown image version '{version}'. The sandbox has the tracks {', '.join(TRACKS)}.")
+    if not match:
+        raise invalid(f"Invalid image version '{version}'. Write it like 2.2, 2.2-debian12 or 2.2.84-debian12.")
+    track, patch, system = match.groups()
+    if track not in TRACKS:
+        raise invalid(f"Unknown image version '{version}'. The sandbox has the tracks {', '.join(TRACKS)}.")
+    newest, systems = TRACKS[track]
+    if system and system not in systems:
+        raise invalid(f"Unknown operating system in '{version}'. The sandbox has {track} on {', '.join(systems)}.")
+    return Image(track, int(patch or newest), system or systems[0])
 
 
 def properties(given: dict[str, str], master: str, machine: Json) -> dict[str, str]:
