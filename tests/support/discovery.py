@@ -19,6 +19,12 @@ FORMATS = {
 TYPES = {"string": str, "boolean": bool, "integer": int, "number": int | float, "array": list, "object": dict}
 # Parameters that Google's own clients send, although the documents leave them out.
 UNLISTED_PARAMETERS = {"$alt", "upload_id", "returnPartialSuccess", "options.requestedPolicyVersion"}
+# The same, where hashicorp/google sends one to a single method.
+UNLISTED_FOR_METHOD = {
+    ("compute.nodeGroups.patch", "updateMask"),
+    ("pubsub.projects.subscriptions.patch", "updateMask"),
+    ("pubsub.projects.topics.patch", "updateMask"),
+}
 
 
 class Api:
@@ -52,7 +58,7 @@ class Api:
     def check_query(self, method, query):
         known = {**self.document["parameters"], **method.get("parameters", {})}
         for name, values in query.items():
-            if name in UNLISTED_PARAMETERS:
+            if name in UNLISTED_PARAMETERS or (method["id"], name) in UNLISTED_FOR_METHOD:
                 continue
             if name not in known:
                 yield f"unknown query parameter {name}"

@@ -172,7 +172,7 @@ def test_a_missing_method_is_a_400_that_names_it(sandbox):
         ("PUT", f"{RULES}/a", "compute.firewalls.update"),
         ("GET", f"{BASE}/backendServices", "compute.backendServices.list"),
         ("GET", f"{BASE}/nonsense", f"GET {BASE}/nonsense"),
-        ("GET", "/pubsub/v1/projects/demo/topics", "GET /pubsub/v1/projects/demo/topics"),
+        ("GET", "/spanner/v1/projects/demo/instances", "GET /spanner/v1/projects/demo/instances"),
     ]:
         refusal = sandbox.refusal(method, path)
         assert (refusal.status, refusal.reason, name in refusal.message) == (400, "notImplemented", True), (

@@ -70,7 +70,8 @@ def _complete_algorithm(algorithm: Json) -> None:
 
 VERBS = ("create", "get", "list", "update", "delete")
 POLICIES = Policies(SERVICE, "dataproc.policy", REGION + "/autoscalingPolicies").serve(*VERBS)
-Policies(SERVICE, POLICIES.kind, "projects/{project}/locations/{region}/autoscalingPolicies").serve(*VERBS)
+POLICIES_BY_LOCATION = Policies(SERVICE, POLICIES.kind, "projects/{project}/locations/{region}/autoscalingPolicies")
+POLICIES_BY_LOCATION.serve(*VERBS)
 
 
 def attached(world: World, cluster_name: str, uri: str) -> str:

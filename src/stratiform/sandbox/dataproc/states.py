@@ -21,7 +21,9 @@ def require(world: World, name: str, uuid: str | None = None) -> Json:
 
 def save(world: World, name: str, cluster: Json) -> None:
     uri = at(cluster, "config.autoscalingConfig.policyUri")
-    world.store.put(KIND, name, cluster, tags=[f"uses:{policies.attached(world, name, uri)}"] if uri else [])
+    policy = uri and policies.attached(world, name, uri)
+    metastore = at(cluster, "config.metastoreConfig.dataprocMetastoreService")
+    world.store.put(KIND, name, cluster, tags=[f"uses:{used}" for used in (policy, metastore) if used])
 
 
 def enter(world: World, name: str, cluster: Json, state: str, detail: str = "") -> None:

@@ -1,6 +1,6 @@
-"""Cloud DNS: managed zones, record sets and atomic changes. Nothing answers DNS queries."""
+"""Cloud DNS: managed zones, record sets, atomic changes and server policies. Nothing answers DNS queries."""
 
-from stratiform.sandbox.dns import records, zones
+from stratiform.sandbox.dns import policies, records, zones
 from stratiform.sandbox.dns.service import SERVICE
 
-__all__ = ["SERVICE", "records", "zones"]
+__all__ = ["SERVICE", "policies", "records", "zones"]

@@ -10,7 +10,7 @@ from stratiform.sandbox.dns.service import bad_value, duplicate, required
 
 ENTITY = "entity.managedZone"
 _PRIVATE_ONLY = ("privateVisibilityConfig", "forwardingConfig", "peeringConfig", "reverseLookupConfig")
-_NETWORK_URL = r"https?://[^/]+/compute/\w+/projects/[^/]+/global/networks/[^/]+"
+NETWORK_URL = r"https?://[^/]+/compute/\w+/projects/[^/]+/global/networks/[^/]+"
 _KEY_SPECS: list[Json] = [
     {"keyType": "keySigning", "algorithm": "rsasha256", "keyLength": 2048},
     {"keyType": "zoneSigning", "algorithm": "rsasha256", "keyLength": 1024},
@@ -68,7 +68,7 @@ def _dnssec(config: Json) -> Json:
 
 
 def _network(reference: Json, field: str, kind: str) -> Json:
-    if not re.fullmatch(_NETWORK_URL, reference.get("networkUrl", "")):
+    if not re.fullmatch(NETWORK_URL, reference.get("networkUrl", "")):
         raise bad_value(f"{ENTITY}.{field}.networkUrl", reference.get("networkUrl", ""))
     return {**reference, "networkUrl": network_url(reference["networkUrl"]), "kind": kind}
 

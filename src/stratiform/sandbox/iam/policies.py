@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from stratiform.sandbox.core import (
     ApiError,
@@ -12,6 +12,7 @@ from stratiform.sandbox.core import (
     Row,
     Service,
     Store,
+    World,
     fingerprint,
     invalid,
     owned_by,
@@ -35,25 +36,39 @@ def serve_policies(collection: Collection, *, read: str = "GET", separator: str 
 
 
 def serve_policies_at(
-    service: Service, template: str, find: Callable[[Request], Row], *, read: str = "GET", separator: str = ":"
+    service: Service,
+    template: str,
+    find: Callable[[Request], Row],
+    *,
+    read: str = "GET",
+    separator: str = ":",
+    part: str = "",
 ) -> None:
-    """The same for a kind that is no collection. `find` gives the object, or raises its 404."""
+    """The same for a kind that is no collection. `find` gives the object, or raises its 404.
+
+    With a `part`, such as "/databases/{database}", the policies are those of parts that the sandbox does not store.
+    Google has no testIamPermissions for those.
+    """
+    template += part
 
     @service.route(read, f"{template}{separator}getIamPolicy")
     def get(request: Request) -> Json:
-        return get_policy(request.store, find(request).name)
+        return get_policy(request.store, find(request).name + part.format_map(request.params))
 
     @service.post(f"{template}{separator}setIamPolicy")
     def put(request: Request) -> Json:
         owner = find(request)
         # Compute also takes the bindings and the etag without a `policy` around them.
         policy = request.body.get("policy", request.body)
-        return set_policy(request.store, owner.name, policy, tags=[owned_by(owner.kind, owner.name)])
+        resource = owner.name + part.format_map(request.params)
+        return set_policy(request.store, resource, policy, tags=[owned_by(owner.kind, owner.name)])
 
-    @service.post(f"{template}{separator}testIamPermissions")
     def test(request: Request) -> Json:
         find(request)
         return granted(request)
+
+    if not part:
+        service.post(f"{template}{separator}testIamPermissions")(test)
 
 
 def granted(request: Request) -> Json:
@@ -84,6 +99,14 @@ def set_policy(store: Store, resource: str, policy: Json, tags: Iterable[str] = 
 
 def drop_policy(store: Store, resource: str) -> None:
     store.delete(_KIND, resource)
+
+
+def show_policies(service: Service) -> None:
+    @service.panel("IAM policies", _KIND, "Resource", "Role", "Members")
+    def lines(world: World, row: Row) -> Iterator[Sequence[object]]:
+        for binding in row.body.get("bindings", []):
+            condition = f" (if {binding['condition'].get('expression')})" if "condition" in binding else ""
+            yield row.name, binding["role"] + condition, binding["members"]
 
 
 def _merged(bindings: list[Json]) -> list[Json]:

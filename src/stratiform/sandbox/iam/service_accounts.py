@@ -19,7 +19,7 @@ from stratiform.sandbox.core import (
     page,
 )
 from stratiform.sandbox.iam.identities import default_service_account
-from stratiform.sandbox.iam.policies import drop_policy, serve_policies_at
+from stratiform.sandbox.iam.policies import drop_policy, serve_policies_at, show_policies
 
 SERVICE = Service(
     name="iam",
@@ -126,3 +126,4 @@ def delete(request: Request) -> None:
 
 
 serve_policies_at(SERVICE, _ONE, _find, read="POST")
+show_policies(SERVICE)

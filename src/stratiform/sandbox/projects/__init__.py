@@ -1,5 +1,7 @@
 """The services that describe a project itself."""
 
-from stratiform.sandbox.projects import billing, resource_manager, service_usage
+from stratiform.sandbox.projects import billing, lifecycle, resource_manager, service_usage, tags
 
-SERVICES = [resource_manager.SERVICE, billing.SERVICE, service_usage.SERVICE]
+SERVICES = [resource_manager.SERVICE, tags.SERVICE, billing.SERVICE, service_usage.SERVICE]
+
+__all__ = ["SERVICES", "lifecycle"]

@@ -1,6 +1,9 @@
-"""Cloud Billing. Every project is billed to one made-up account."""
+"""Cloud Billing. Any billing account exists, and a project that was never created is billed to a made-up one."""
 
-from stratiform.sandbox.core import ErrorShape, Json, Request, Service
+import re
+
+from stratiform.sandbox.core import ErrorShape, Json, Request, Row, Service, World, invalid
+from stratiform.sandbox.iam.policies import serve_policies_at
 
 SERVICE = Service(
     name="billing",
@@ -14,12 +17,48 @@ SERVICE = Service(
     },
 )
 
+_LINK = "billing.link"
+_FIRST_ACCOUNT = "billingAccounts/000000-000000-000000"
+_ACCOUNT = "billingAccounts/{account}"
+_INFO = "projects/{project}/billingInfo"
 
-@SERVICE.get("projects/{project}/billingInfo")
+
+def account_of(world: World, project: str) -> str:
+    """The project's billing account, or "" if it has none."""
+    return str((world.store.get(_LINK, f"projects/{project}") or {"account": _FIRST_ACCOUNT})["account"])
+
+
+def link(world: World, project: str, account: str) -> None:
+    world.store.put(_LINK, f"projects/{project}", {"account": account})
+
+
+def _account(name: str) -> Row:
+    if not re.fullmatch(r"billingAccounts/\w{6}-\w{6}-\w{6}", name):
+        raise invalid(f"The billing account '{name}' must look like billingAccounts/012345-567890-ABCDEF.")
+    return Row("billing.account", name, {"name": name, "open": True, "displayName": "Sandbox billing account"})
+
+
+@SERVICE.get(_INFO)
 def get_billing_info(request: Request) -> Json:
+    account = account_of(request.world, request.project)
     return {
         "name": request.path,
         "projectId": request.project,
-        "billingAccountName": "billingAccounts/000000-000000-000000",
-        "billingEnabled": True,
+        "billingAccountName": account,
+        "billingEnabled": bool(account),
     }
+
+
+@SERVICE.put(_INFO)
+def update_billing_info(request: Request) -> Json:
+    account = request.body.get("billingAccountName", "")
+    link(request.world, request.project, account and _account(account).name)
+    return get_billing_info(request)
+
+
+@SERVICE.get(_ACCOUNT)
+def get_account(request: Request) -> Json:
+    return _account(request.path).body
+
+
+serve_policies_at(SERVICE, _ACCOUNT, lambda request: _account(request.path))

@@ -5,7 +5,9 @@ from stratiform.sandbox.core import (
     ErrorShape,
     Json,
     Request,
+    Row,
     Service,
+    World,
     listing,
     not_found,
     page,
@@ -13,7 +15,7 @@ from stratiform.sandbox.core import (
     timestamp,
 )
 from stratiform.sandbox.core.world import PROJECT
-from stratiform.sandbox.iam.policies import get_policy, set_policy
+from stratiform.sandbox.iam.policies import get_policy, granted, serve_policies_at, set_policy
 from stratiform.sandbox.projects import org_policies
 
 SERVICE = Service(
@@ -28,35 +30,42 @@ SERVICE = Service(
     },
 )
 
-_ONE = "projects/{project}"
+SETTINGS = "crm.project"
+ONE = "projects/{project}"
 _OWNER = {"role": "roles/owner", "members": [f"user:{USER}"]}
 
 
-@SERVICE.get(_ONE)
-def get(request: Request) -> Json:
-    stored = request.store.get(PROJECT, request.project)
+def describe(world: World, project: str) -> Json:
+    stored = world.store.get(PROJECT, project)
     if stored is None:
-        raise not_found(f"No project has the number {request.project}.")
+        raise not_found(f"No project has the number {project}.")
     return {
-        "projectNumber": project_number(request.project),
-        "projectId": request.project,
+        "projectNumber": project_number(project),
+        "projectId": project,
         "lifecycleState": "ACTIVE",
-        "name": request.project,
+        "name": project,
         "createTime": timestamp(stored["created"]),
+        **(world.store.get(SETTINGS, f"projects/{project}") or {}),
     }
 
 
-@SERVICE.post(f"{_ONE}:getAncestry")
+@SERVICE.get(ONE)
+def get(request: Request) -> Json:
+    return describe(request.world, request.project)
+
+
+@SERVICE.post(f"{ONE}:getAncestry")
 def get_ancestry(request: Request) -> Json:
-    return {"ancestor": [{"resourceId": {"type": "project", "id": request.project}}]}
+    line = [{"type": "project", "id": request.project}, get(request).get("parent")]
+    return {"ancestor": [{"resourceId": one} for one in line if one]}
 
 
-@SERVICE.post(f"{_ONE}:getIamPolicy")
+@SERVICE.post(f"{ONE}:getIamPolicy")
 def get_iam_policy(request: Request) -> Json:
     return get_policy(request.store, request.path, [_OWNER])
 
 
-@SERVICE.post(f"{_ONE}:setIamPolicy")
+@SERVICE.post(f"{ONE}:setIamPolicy")
 def set_iam_policy(request: Request) -> Json:
     policy = request.body.get("policy", {})
     if "auditconfigs" not in request.body.get("updateMask", "").replace("_", "").lower():
@@ -64,26 +73,30 @@ def set_iam_policy(request: Request) -> Json:
     return set_policy(request.store, request.path, policy)
 
 
-@SERVICE.post(f"{_ONE}:getOrgPolicy")
+SERVICE.post(f"{ONE}:testIamPermissions")(granted)
+serve_policies_at(SERVICE, "organizations/{id}", lambda request: Row("crm.organization", request.path, {}), read="POST")
+
+
+@SERVICE.post(f"{ONE}:getOrgPolicy")
 def get_org_policy(request: Request) -> Json:
     return org_policies.get(request.store, request.project, request.body.get("constraint", ""))
 
 
-@SERVICE.post(f"{_ONE}:getEffectiveOrgPolicy")
+@SERVICE.post(f"{ONE}:getEffectiveOrgPolicy")
 def get_effective_org_policy(request: Request) -> Json:
     return org_policies.effective(request.store, request.project, request.body.get("constraint", ""))
 
 
-@SERVICE.post(f"{_ONE}:setOrgPolicy")
+@SERVICE.post(f"{ONE}:setOrgPolicy")
 def set_org_policy(request: Request) -> Json:
     return org_policies.put(request.store, request.project, request.body.get("policy", {}))
 
 
-@SERVICE.post(f"{_ONE}:clearOrgPolicy")
+@SERVICE.post(f"{ONE}:clearOrgPolicy")
 def clear_org_policy(request: Request) -> None:
     org_policies.clear(request.store, request.project, request.body)
 
 
-@SERVICE.post(f"{_ONE}:listOrgPolicies")
+@SERVICE.post(f"{ONE}:listOrgPolicies")
 def list_org_policies(request: Request) -> Json:
     return listing("policies", page(request, org_policies.KIND, request.path))

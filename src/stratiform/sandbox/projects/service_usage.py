@@ -61,6 +61,9 @@ def _record(world: World, project: str, verb: str, documents: list[Json]) -> Jso
 
 @SERVICE.get(_ONE)
 def get(request: Request) -> Json:
+    # Before it creates a project, hashicorp/google asks about an unknown one, and panics unless that is refused.
+    if request.project.isdigit():
+        raise ApiError(403, f"Project '{request.project}' not found or permission denied.")
     return request.store.get(_KIND, request.path) or _document(request.project, request["service"], "DISABLED")
 
 

@@ -20,7 +20,7 @@ HIDDEN = "(hidden)"
 _SECRET_PARAMETERS = ("key", "access_token", "oauth_token", "bearer_token", "token")
 _SECRET_FIELD = re.compile(
     r"(access|refresh|id|subject|oauth|bearer)_?token|client_?secret|private_?key(data)?|(raw|rsa_?encrypted)_?key"
-    r"|plaintext|payload",
+    r"|plaintext|payload|password|auth_token|service_key",
     re.I,
 )
 # An error message may quote only the start of a value.
@@ -117,5 +117,11 @@ def _without_secrets(value: Any, secrets: list[Any]) -> Any:
     if not isinstance(value, dict):
         return value
     hidden = {key for key in value if _SECRET_FIELD.fullmatch(key)}
-    secrets += [value[key] for key in hidden]
+    secrets += [part for key in hidden for part in _parts(value[key])]
     return {key: HIDDEN if key in hidden else _without_secrets(one, secrets) for key, one in value.items()}
+
+
+def _parts(value: Any) -> list[Any]:
+    """A value and all the values inside it, because an error message may quote any one of them."""
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [value, *(part for one in inside for part in _parts(one))]

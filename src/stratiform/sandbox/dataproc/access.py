@@ -1,0 +1,15 @@
+"""The IAM policies of Dataproc's objects."""
+
+from stratiform.sandbox.core import Request, Row
+from stratiform.sandbox.dataproc import clusters, policies, states
+from stratiform.sandbox.dataproc.service import SERVICE
+from stratiform.sandbox.iam.policies import serve_policies, serve_policies_at
+
+
+def _cluster(request: Request) -> Row:
+    return Row(states.KIND, request.path, states.require(request.world, request.path))
+
+
+serve_policies_at(SERVICE, clusters.CLUSTER, _cluster, read="POST")
+serve_policies(policies.POLICIES, read="POST")
+serve_policies(policies.POLICIES_BY_LOCATION, read="POST")
