@@ -38,6 +38,7 @@ soak: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.side_by_side
 	$(BIN)/python -m benchmarks.sandbox_scale
+	$(BIN)/python -m benchmarks.large_object
 
 live: .venv/.dev
 	$(BIN)/python -m tools.live $(PROJECT)

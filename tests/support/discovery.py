@@ -129,6 +129,8 @@ def check_exchange(incoming, reply, *, excused=False):
     """What is wrong with one request and its answer. A request that was refused as invalid is judged too."""
     if reply.status == 500:
         yield f"the sandbox crashed: {reply.content.decode()}"
+    if incoming.path.startswith(tuple(base for service in all_services() for base in service.mounts)):
+        return
     bases = ((base, one) for one in all_services() for base in (one.base, *one.other_bases))
     base, service = next((pair for pair in bases if incoming.path.startswith(pair[0])), (None, None))
     document = api(service.discovery) if service else None

@@ -48,10 +48,9 @@ def test_checksums_are_the_standard_ones_and_are_verified(sandbox, bucket):
     assert upload(sandbox, {"name": "digits"}, query="&ifGenerationMatch=0").status == 412
 
 
-def test_a_malformed_or_resumable_upload_is_refused(sandbox, bucket):
+def test_a_malformed_upload_is_refused(sandbox, bucket):
     with sandbox.malformed():
         assert sandbox.send("POST", f"/upload{BUCKET}/o?uploadType=multipart", b"no parts").status == 400
-        assert sandbox.send("POST", f"/upload{BUCKET}/o?uploadType=resumable", b"{}").status == 400
         assert upload(sandbox, {}).status == 400
 
 

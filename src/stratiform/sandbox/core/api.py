@@ -21,6 +21,8 @@ class Api:
     """Environment variable to the path that follows the sandbox's URL in its value."""
     other_bases: Sequence[str] = ()
     """More bases with the same routes, such as "/upload/storage/v1/"."""
+    upload_paths: tuple[str, ...] = ()
+    """The beginnings of the paths whose bodies may have any size."""
     request_ids: str | None = None
     """The pattern of a valid `requestId`, if a repeated write with one returns the first answer."""
     operation_view: Callable[[Operation], Json] = lambda operation: operation.long_running({})

@@ -1,11 +1,12 @@
 """From an HTTP request to its handler, in one transaction."""
 
+import io
 import json
 import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import IO, Any
 from urllib.parse import unquote
 
 from stratiform.sandbox.core.definitions import definition
@@ -32,6 +33,8 @@ class Incoming:
     origin: str
     operation_failure: ApiError | None = None
     operation_stalls: bool = False
+    file: IO[bytes] | None = None
+    """Holds the body in place of `raw`, if that is a large upload."""
 
 
 def json_reply(value: object, status: int = 200) -> Reply:
@@ -63,7 +66,11 @@ class Dispatcher:
     def __init__(self, world: World, services: Sequence[Service]) -> None:
         self.world = world
         self.services = services
-        self._bases = {base: service for service in services for base in (service.base, *service.other_bases)}
+        self._bases = {base: one for one in services for base in (*one.mounts, one.base, *one.other_bases)}
+        self._upload_paths = tuple(path for service in services for path in service.upload_paths)
+
+    def is_upload(self, path: str) -> bool:
+        return path.startswith(self._upload_paths)
 
     def answer(self, incoming: Incoming) -> Reply:
         try:
@@ -91,6 +98,9 @@ class Dispatcher:
         if base is None:
             raise NotServed(call)
         service, path = self._bases[base], incoming.path.removeprefix(base)
+        if mounted := service.mounts.get(base):
+            with self.world.store.transaction():
+                return mounted(self._request(incoming, base, unquote(path), {}, {})) or {}
         google = definition(service.discovery)
         method = google.method(incoming.method, path)
         found = service.router.match(incoming.method, path)
@@ -105,23 +115,27 @@ class Dispatcher:
         if written := params.get("project"):
             params["project"] = self._project(written)
             stem = stem.replace(f"projects/{written}", f"projects/{params['project']}", 1)
-        request = Request(
+        with self.world.store.transaction():
+            return self._once(route, self._request(incoming, base, stem, params, body))
+
+    def _request(self, incoming: Incoming, base: str, path: str, params: dict[str, str], body: Json) -> Request:
+        raw = incoming.file or io.BytesIO(incoming.raw)
+        raw.seek(0)
+        return Request(
             self.world,
-            service,
+            self._bases[base],
             incoming.method,
             base,
-            stem,
+            path,
             params,
             query={name: values[-1] for name, values in incoming.query.items()},
             headers=incoming.headers,
             body=body,
-            raw=incoming.raw,
+            raw=raw,
             origin=incoming.origin,
             operation_failure=incoming.operation_failure,
             operation_stalls=incoming.operation_stalls,
         )
-        with self.world.store.transaction():
-            return self._once(route, request)
 
     def _project(self, written: str) -> str:
         if not re.fullmatch(r"[\w.:-]{1,128}", written, re.ASCII):

@@ -37,6 +37,11 @@ def page_of(
     )
 
 
+def page_after(request: Request, items_after: Callable[[str], Iterable[tuple[str, Json]]]) -> Page:
+    """The same for a list in an order of its own. The function gives the positions and items after a position."""
+    return _fill(request, items_after(_position(request)), lambda _: True)
+
+
 def listing(field: str, found: Page, **others: object) -> Json:
     """A list response. As with Google, an empty list is left out."""
     items, token = found

@@ -1,9 +1,9 @@
 """What a handler receives, and what it may answer besides JSON."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 from stratiform.sandbox.core.api import Api
 from stratiform.sandbox.core.errors import ApiError, invalid, not_found
@@ -21,6 +21,8 @@ class Reply:
     """Why the request was refused, for the request log."""
     patience: float = 0
     """For this many seconds the server holds the request and asks the handler again, hoping for a better answer."""
+    stream: Iterator[bytes] | None = None
+    """Sent in place of `content`, a piece at a time."""
 
 
 @dataclass
@@ -40,7 +42,8 @@ class Request:
     body: Json
     """Checked against Google's schema: fields are known and camelCase, values have their type, and int64s are
     strings. Only a PATCH keeps its nulls."""
-    raw: bytes
+    raw: IO[bytes]
+    """The body as it was sent."""
     origin: str
     """The sandbox's own URL, with no trailing slash."""
     operation_failure: ApiError | None = None

@@ -43,6 +43,8 @@ class Service(Api):
     router: Router[Route] = field(default_factory=Router)
     panels: list[Panel] = field(default_factory=list)
     furnishers: list[Callable[[World, str], None]] = field(default_factory=list)
+    mounts: dict[str, Handler] = field(default_factory=dict)
+    starters: list[Callable[[World], None]] = field(default_factory=list)
 
     def route(self, method: str, *templates: str, raw: bool = False) -> Callable[[_Handler], _Handler]:
         """Serve the templates. Call the project's parameter `{project}`. With `raw`, the body need not be JSON."""
@@ -71,6 +73,20 @@ class Service(Api):
 
     def delete(self, *templates: str) -> Callable[[_Handler], _Handler]:
         return self.route("DELETE", *templates)
+
+    def mount(self, base: str) -> Callable[[_Handler], _Handler]:
+        """Serve every path under a base, for a protocol that the discovery document does not describe."""
+
+        def register(handler: _Handler) -> _Handler:
+            self.mounts[base] = handler
+            return handler
+
+        return register
+
+    def on_start(self, prepare: Callable[[World], None]) -> Callable[[World], None]:
+        """Bring what an earlier run stored up to date, before the first request."""
+        self.starters.append(prepare)
+        return prepare
 
     def on_new_project(self, furnish: Callable[[World, str], None]) -> Callable[[World, str], None]:
         """Give a project what it has from the start, such as its default network."""

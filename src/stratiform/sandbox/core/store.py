@@ -2,7 +2,9 @@
 
 import fcntl
 import json
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -14,6 +16,7 @@ Json = dict[str, Any]
 
 VERSION = 1
 FILE_NAME = "sandbox.sqlite"
+FILES = "sandbox-files"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE objects (kind TEXT, name TEXT, parent TEXT, project TEXT, body TEXT, UNIQUE (kind, name));
@@ -49,7 +52,7 @@ class Store:
     """
 
     def __init__(self, directory: Path | None, *, fresh: bool = False) -> None:
-        """With no directory, the store is in memory. With `fresh`, what it held is erased."""
+        """With no directory, the rows are in memory and the files are temporary. With `fresh`, all is erased first."""
         with ExitStack() as resources:
             try:
                 path = _claim(directory, resources) if directory else ":memory:"
@@ -58,6 +61,10 @@ class Store:
                 connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
                 self._db = resources.enter_context(closing(connection))
                 self._prepare(path)
+                home = directory or Path(resources.enter_context(tempfile.TemporaryDirectory(prefix="stratiform-")))
+                self.files = home / FILES
+                """The directory for what is too large for a row, such as the content of Cloud Storage's objects."""
+                self.files.mkdir(exist_ok=True)
             except (OSError, sqlite3.Error) as error:
                 raise Refusal(f"Cannot keep the sandbox's store in {directory}: {error}.") from error
             self.close = resources.pop_all().close
@@ -186,6 +193,8 @@ def _erase(directory: Path) -> None:
     """Only the store's own files, since the user may keep others in the directory."""
     for ending in ("-wal", "-shm", ""):
         (directory / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
+    if (directory / FILES).exists():
+        shutil.rmtree(directory / FILES)
 
 
 def _claim(directory: Path, resources: ExitStack) -> Path:

@@ -4,16 +4,17 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from urllib.parse import parse_qs
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from stratiform.sandbox.core import ApiError, Reply, invalid, not_found
 from stratiform.sandbox.core.dispatch import Dispatcher, Incoming, json_reply, parse_json
 from stratiform.sandbox.core.errors import NotServed
+from stratiform.sandbox.server import bodies
 from stratiform.sandbox.server.faults import Fault, Faults
 from stratiform.sandbox.server.journal import NO_ANSWER, Journal
 
@@ -50,9 +51,11 @@ class Application:
             _admit(request, path)
             query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
             origin = f"http://{request.headers['host']}"
-            incoming = Incoming(request.method, path, query, request.headers, await _read(request), origin)
             is_control = path in ("/", "/favicon.ico") or path.startswith("/_sandbox/")
-            reply = self._control(incoming) if is_control else await self._call(incoming, receive)
+            with ExitStack() as files:
+                raw, file = await bodies.read(request, self.dispatcher, MAX_BODY_BYTES, files)
+                incoming = Incoming(request.method, path, query, request.headers, raw, origin, file=file)
+                reply = self._control(incoming) if is_control else await self._call(incoming, receive)
         except ApiError as error:
             reply = self.dispatcher.refuse(path, error)
             if path != "/favicon.ico":
@@ -65,7 +68,7 @@ class Application:
             return
         # Stored objects are served from this origin, and must never run as a page of it.
         headers = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox", **reply.headers}
-        await Response(reply.content, reply.status, headers, reply.media_type)(scope, receive, send)
+        await bodies.response(reply, headers)(scope, receive, send)
 
     def _refuse_to_pass_on(self, method: str, target: str) -> bytes:
         """The whole response to a client that uses the sandbox as its proxy.
@@ -157,15 +160,3 @@ async def _pause(seconds: float, receive: Receive) -> bool:
     except TimeoutError:
         return True
     return False
-
-
-async def _read(request: Request) -> bytes:
-    too_large = ApiError(413, f"The body is larger than the sandbox's limit of {MAX_BODY_BYTES // 2**20} MiB.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
-    return bytes(body)

@@ -42,6 +42,8 @@ def serving(
     services = all_services() if services is None else services
     with _listen(port) as listening, closing(Store(data, fresh=fresh)) as store:
         world = World(store, operation_seconds, [furnish for service in services for furnish in service.furnishers])
+        for prepare in (prepare for service in services for prepare in service.starters):
+            prepare(world)
         url = f"http://{HOST}:{listening.getsockname()[1]}"
         server = _Server(Dispatcher(world, services), latency_ms, observer, connect_command(url, data))
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:

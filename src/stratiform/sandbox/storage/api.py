@@ -1,8 +1,8 @@
 """Stored buckets and objects, for the routes and for other services."""
 
-from stratiform.sandbox.core import Json, Store, fingerprint, project_number, timestamp
+from stratiform.sandbox.core import Json, Store, fingerprint, not_found, project_number, timestamp
 
-BUCKET, OBJECT, CONTENT = "storage.bucket", "storage.object", "storage.content"
+BUCKET, OBJECT, NONCURRENT = "storage.bucket", "storage.object", "storage.noncurrent"
 LINK = "https://www.googleapis.com/storage/v1/"
 MULTI_REGIONS = ("US", "EU", "ASIA")
 WEEK = 7 * 86400
@@ -41,6 +41,13 @@ def save_bucket(store: Store, project: str, given: Json, old: Json | None = None
         bucket["retentionPolicy"].setdefault("effectiveTime", now)
     bucket["etag"] = fingerprint([name, bucket["metageneration"]])
     return store.put(BUCKET, name, bucket, parent=project, project=project)
+
+
+def require_bucket(store: Store, name: str) -> Json:
+    bucket = store.get(BUCKET, name)
+    if bucket is None:
+        raise not_found("The specified bucket does not exist.")
+    return bucket
 
 
 def ensure_bucket(store: Store, project: str, name: str, region: str) -> None:

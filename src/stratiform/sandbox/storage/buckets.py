@@ -15,11 +15,11 @@ from stratiform.sandbox.core import (
     invalid,
     listing,
     merge_patch,
-    not_found,
     page,
 )
 from stratiform.sandbox.iam import policies
-from stratiform.sandbox.storage.api import BUCKET, OBJECT, save_bucket
+from stratiform.sandbox.storage.api import BUCKET, NONCURRENT, OBJECT, require_bucket, save_bucket
+from stratiform.sandbox.storage.conditions import check_conditions
 
 NAME = re.compile(r"(?!goog)[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]")
 NO_CONTENT = Reply(status=204)
@@ -28,41 +28,34 @@ SERVICE = Service(
     name="storage",
     title="Cloud Storage",
     base="/storage/v1/",
-    other_bases=("/upload/storage/v1/", "/download/storage/v1/"),
+    other_bases=("/upload/storage/v1/", "/resumable/upload/storage/v1/", "/download/storage/v1/"),
+    upload_paths=("/upload/storage/", "/resumable/upload/storage/"),
     discovery="storage.v1",
     errors=ErrorShape.LEGACY,
     endpoints={
         "GOOGLE_STORAGE_CUSTOM_ENDPOINT": "/storage/v1/",
         "CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE": "/storage/v1/",
+        "STORAGE_EMULATOR_HOST": "",
     },
     page_size=1000,
 )
 
 
 def require(request: Request) -> Json:
-    bucket = request.store.get(BUCKET, request["bucket"])
-    if bucket is None:
-        raise not_found("The specified bucket does not exist.")
-    return bucket
-
-
-def check_conditions(request: Request, current: Json) -> None:
-    """Something that does not exist has generation 0."""
-    for field in ("generation", "metageneration"):
-        value = current.get(field, "0")
-        wanted, unwanted = (request.query.get(f"if{field.title()}{test}") for test in ("Match", "NotMatch"))
-        if wanted not in (None, value) or unwanted == value:
-            raise ApiError(412, "At least one of the pre-conditions you specified did not hold.")
+    return require_bucket(request.store, request["bucket"])
 
 
 def _changeable(request: Request) -> Json:
     bucket = require(request)
-    check_conditions(request, {"metageneration": bucket["metageneration"]})
+    check_conditions(request.query, {"metageneration": bucket["metageneration"]})
     return bucket
 
 
 def _named_project(request: Request) -> str:
     project = request.query.get("project", "")
+    # Python's client sends this to an emulator when it has not been told of a project.
+    if project == "<none>":
+        project = "no-project"
     if not re.fullmatch(r"[\w.:-]{1,128}", project, re.ASCII):
         raise invalid("The parameter 'project' must name a project.", "required")
     return request.world.project(project)
@@ -94,6 +87,14 @@ def get(request: Request) -> Json:
     return require(request)
 
 
+@SERVICE.get("b/{bucket}/storageLayout")
+def get_storage_layout(request: Request) -> Json:
+    bucket = require(request)
+    layout = ("location", "locationType", "customPlacementConfig", "hierarchicalNamespace")
+    shown = {field: bucket[field] for field in layout if field in bucket}
+    return {"kind": "storage#storageLayout", "bucket": bucket["name"], **shown}
+
+
 @SERVICE.patch("b/{bucket}")
 def patch(request: Request) -> Json:
     old = _changeable(request)
@@ -116,7 +117,7 @@ def lock_retention_policy(request: Request) -> Json:
 @SERVICE.delete("b/{bucket}")
 def delete(request: Request) -> Reply:
     name = _changeable(request)["name"]
-    if next(request.store.rows(OBJECT, name), None):
+    if any(next(request.store.rows(kind, name), None) for kind in (OBJECT, NONCURRENT)):
         raise ApiError(409, "The bucket you tried to delete is not empty.", reason="conflict")
     request.store.delete(BUCKET, name)
     policies.drop_policy(request.store, _resource(name))
@@ -128,6 +129,13 @@ def list_anywhere_caches(request: Request) -> Json:
     """None can be made here, but clients look for them before they delete a bucket."""
     require(request)
     return {"kind": "storage#anywhereCaches"}
+
+
+@SERVICE.get("b/{bucket}/managedFolders")
+def list_managed_folders(request: Request) -> Json:
+    """None can be made here, but gcloud looks for them in a recursive delete."""
+    require(request)
+    return {"kind": "storage#managedFolders"}
 
 
 def _resource(name: str) -> str:
