@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from stratiform import __version__
-from stratiform.plugin.__main__ import _COOKIE
+from stratiform.plugin.__main__ import COOKIE
 from stratiform.plugin.certificate import self_signed
 from tests.support.workspace import header
 from tools import compile_protocol
@@ -18,7 +18,7 @@ PLUGIN = [sys.executable, "-I", "-m", "stratiform.plugin"]
 @pytest.fixture
 def handshake_environment(sandbox):
     pem = self_signed()[0].decode()
-    return os.environ | sandbox.environment | {"TF_PLUGIN_MAGIC_COOKIE": _COOKIE, "PLUGIN_CLIENT_CERT": pem}
+    return os.environ | sandbox.environment | {"TF_PLUGIN_MAGIC_COOKIE": COOKIE, "PLUGIN_CLIENT_CERT": pem}
 
 
 def test_the_compiled_protocol_is_current(tmp_path):

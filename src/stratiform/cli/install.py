@@ -5,18 +5,26 @@ import os
 import platform
 import re
 import shlex
+import site
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from stratiform import __version__
+from stratiform.plugin.__main__ import COOKIE
+from stratiform.plugin.certificate import self_signed
+from stratiform.values import Problem
 
 SOURCE = "terraform.local/stratiform/stratiform"
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
 def install(mirror: Path) -> Path:
-    """Returns the provider's directory."""
+    """Returns the provider's directory. If the plugin would not start, an earlier installation is left as it is."""
+    script = _starter_script()
+    _try_starting(script)
     machine = platform.machine().lower()
     directory = mirror / SOURCE / __version__ / f"{sys.platform}_{_ARCHITECTURES.get(machine, machine)}"
     launcher = directory / f"terraform-provider-stratiform_v{__version__}"
@@ -25,9 +33,39 @@ def install(mirror: Path) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
     launcher.write_bytes(Path(__file__).with_name("launcher.sh").read_bytes())
     launcher.chmod(0o755)
-    # -I keeps files in the user's directory from shadowing the standard library.
-    starter.write_text(f'exec {shlex.quote(sys.executable)} -I -m stratiform.plugin "$@"\n')
+    starter.write_text(script)
+    if not os.access(launcher, os.X_OK):
+        raise Problem("The plugin would not start", f"programs cannot run from {mirror}. Choose another --mirror.")
     return directory
+
+
+def _starter_script() -> str:
+    """Starts this Python so that neither files in the working directory nor PYTHONPATH can shadow a module."""
+    python = shlex.quote(sys.executable)
+    if site.getusersitepackages() not in sys.path:
+        return f'exec {python} -I -m stratiform.plugin "$@"\n'
+    # -I would hide what `pip install --user` installed. Python reads PYTHONUSERBASE even under -E.
+    return f'export PYTHONUSERBASE={shlex.quote(site.getuserbase())}\nexec {python} -E -P -m stratiform.plugin "$@"\n'
+
+
+def _try_starting(script: str) -> None:
+    """Start the plugin as a CLI does. When it fails for a CLI, the message blames the machine's architecture."""
+    environment = os.environ | {"TF_PLUGIN_MAGIC_COOKIE": COOKIE, "PLUGIN_CLIENT_CERT": self_signed()[0].decode()}
+    command = ["/bin/sh", "-c", script, "starter", __version__]
+    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        # The plugin exits when its output is closed.
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as plugin:
+            assert plugin.stdout
+            first_line = plugin.stdout.readline().decode(errors="replace").strip()
+        if first_line.startswith("1|6|"):
+            return
+        errors.seek(0)
+        reason = f"Python printed {first_line!r}" if first_line else errors.read().strip().rpartition("\n")[2]
+    raise Problem(
+        "The plugin would not start, so nothing was installed",
+        f"{reason.rstrip('.')}. It runs as {sys.executable}, with no PYTHONPATH. Install Stratiform with pip, best "
+        "into a virtual environment, and run that environment's `stratiform install`.",
+    )
 
 
 def mirror_entry(mirror: Path) -> str:

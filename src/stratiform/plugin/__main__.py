@@ -11,11 +11,13 @@ from pathlib import Path
 from stratiform import __version__
 from stratiform.plugin.tls import Identity
 
-_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
+COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
+# The limit of macOS. That of Linux is four bytes higher.
+_LONGEST_SOCKET_PATH = 103
 
 
 def main() -> None:
-    if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") != _COOKIE or "PLUGIN_CLIENT_CERT" not in os.environ:
+    if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") != COOKIE:
         sys.exit("This is a provider plugin, which Terraform or OpenTofu starts. See `stratiform --help`.")
     # The lock file pins only the launcher, which knows its version and nothing else.
     if sys.argv[1:] != [__version__]:
@@ -23,19 +25,31 @@ def main() -> None:
         sys.exit(
             f"Stratiform {wanted} was asked for, but {sys.executable} has {__version__}. Run `stratiform install`."
         )
-    # Ctrl-C reaches us too. The CLI follows it with StopProvider, which lets us hand back what was created.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C, and the SIGTERM that cancels a CI job, reach us too. The CLI follows either with StopProvider, which lets
+    # us hand back what was created.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     gc.disable()
-    scratch = Path(tempfile.mkdtemp(prefix="stratiform", dir=os.environ.get("PLUGIN_UNIX_SOCKET_DIR")))
+    socket_path = _socket_path()
     try:
-        _serve(Identity(scratch), str(scratch / "s"))
+        # With TF_DISABLE_PLUGIN_TLS the CLI sends no certificate, and only the directory's mode keeps others out.
+        _serve(Identity(socket_path.parent) if os.environ.get("PLUGIN_CLIENT_CERT") else None, str(socket_path))
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(socket_path.parent, ignore_errors=True)
     # The CLI waits for our exit, and there is nothing left worth tidying.
     os._exit(0)
 
 
-def _serve(identity: Identity, socket_path: str) -> None:
+def _socket_path() -> Path:
+    """A path in a new private directory. It is under /tmp if the usual one is too long or would break the handshake."""
+    path = Path(tempfile.mkdtemp(prefix="stratiform", dir=os.environ.get("PLUGIN_UNIX_SOCKET_DIR")), "s")
+    if len(bytes(path)) <= _LONGEST_SOCKET_PATH and "|" not in str(path):
+        return path
+    path.parent.rmdir()
+    return Path(tempfile.mkdtemp(prefix="stratiform", dir="/tmp"), "s")
+
+
+def _serve(identity: Identity | None, socket_path: str) -> None:
     import asyncio
     import logging
 
@@ -47,7 +61,7 @@ def _serve(identity: Identity, socket_path: str) -> None:
         # Only our own logger is turned up: the libraries' debug lines can hold tokens.
         logging.basicConfig(format="[%(levelname)s] %(message)s")
         logging.getLogger("stratiform").setLevel(logging.DEBUG)
-    tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"])
+    tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"]) if identity else (None, "")
     handshake = f"1|6|unix|{socket_path}|grpc|{certificate}"
     asyncio.new_event_loop().run_until_complete(serve(socket_path, tls, lambda: print(handshake, flush=True)))
 
