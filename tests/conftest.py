@@ -7,7 +7,7 @@ from stratiform.cli.install import install
 from tests.support.driver import Driver
 from tests.support.workspace import Workspace, overriding_configuration
 
-pytest_plugins = ["tests.support.sandbox"]
+pytest_plugins = ["tests.support.sandbox", "tests.support.golden"]
 
 # These save the CLI and upstream's provider about half their CPU.
 _LOGS = ("SDK", "SDK_PROTO", "SDK_HELPER_SCHEMA", "SDK_MUX", "SDK_FRAMEWORK", "PROVIDER_GOOGLE")
