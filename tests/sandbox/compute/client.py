@@ -41,6 +41,10 @@ class Compute:
     def names(self, path, **query):
         return [item["name"] for item in self.get(path, **query).get("items", [])]
 
+    def everything(self, collection):
+        """The project's objects of a kind, in every zone and region."""
+        return [item for scope in self.get(f"aggregated/{collection}")["items"].values() for item in scope[collection]]
+
     def finish(self, method, path, body=None, **query):
         """The finished operation, failed or not."""
         return self.call("POST", self.call(method, path, body, **query)["selfLink"] + "/wait")

@@ -55,3 +55,93 @@ def test_templates_and_their_overrides(workspace, compute):
 
     directory.destroy("-var=edited=true")
     assert compute.get("aggregated/instances")["items"] == compute.get("aggregated/instanceTemplates")["items"] == {}
+
+
+def test_groups_and_load_balancing(workspace, compute):
+    def machines(prefix):
+        members = [vm for vm in compute.everything("instances") if vm["name"].startswith(prefix)]
+        return sorted(vm["machineType"].rpartition("/")[2] for vm in members)
+
+    def members(group):
+        listed = compute.call("POST", f"{ZONE}/instanceGroups/{group}/listInstances", {})
+        return [one["instance"].rpartition("/")[2] for one in listed["items"]]
+
+    def policy(path):
+        return compute.get(f"{path}/getIamPolicy")["bindings"][0]["members"]
+
+    directory = load(workspace, "load_balancing.tf")
+    directory.apply()
+    directory.assert_empty_plan()
+    assert (machines("rolling"), machines("scaled")) == (["e2-small"] * 2, ["e2-small"])
+    assert directory.outputs()["spread"] == len(machines("spread")) == 2
+    assert members("pets") == members("joined") == ["pet-0"]
+
+    directory.apply("-var=edited=true")
+    directory.assert_empty_plan("-var=edited=true")
+    assert (machines("rolling"), machines("scaled")) == (["e2-standard-2"] * 3, ["e2-small"] * 2)
+    assert machines("spread") == ["e2-small"] * 3 + ["e2-standard-2"]
+    assert members("pets") == ["pet-1"]
+    for group in (f"{ZONE}/instanceGroups/pets", f"{ZONE}/instanceGroups/rolling", f"{REGION}/instanceGroups/spread"):
+        assert compute.get(group)["namedPorts"] == [{"name": "http", "port": 8080}]
+    assert (
+        compute.get(f"{REGION}/autoscalers/spread")["autoscalingPolicy"]["cpuUtilization"]["utilizationTarget"] == 0.8
+    )
+    assert compute.get("global/healthChecks/web")["httpHealthCheck"]["requestPath"] == "/ready"
+    assert compute.get(f"{REGION}/healthChecks/inside")["tcpHealthCheck"]["port"] == 8443
+    assert compute.get("global/httpHealthChecks/legacy")["requestPath"] == "/ready"
+    assert compute.get("global/httpsHealthChecks/legacy")["timeoutSec"] == 2
+    assert sorted(one["capacityScaler"] for one in compute.get("global/backendServices/web")["backends"]) == [0.5, 1]
+    assert compute.get(f"{REGION}/backendServices/inside")["sessionAffinity"] == "CLIENT_IP"
+    assert policy(f"{ZONE}/instances/pet-0") == policy("global/instanceTemplates/old") == ["user:new@example.com"]
+
+    directory.destroy("-var=edited=true")
+    for collection in ("instances", "disks", "instanceGroups", "autoscalers", "healthChecks", "backendServices"):
+        assert compute.everything(collection) == []
+    assert compute.names("global/httpHealthChecks") == compute.names("global/httpsHealthChecks") == []
+
+
+def test_capacity_and_networks(workspace, compute):
+    # google_compute_reservation reads from a fixed address of Google's, so it cannot be used in the sandbox.
+    reserved = {"count": 1, "instanceProperties": {"machineType": "n2-standard-2"}}
+    reservation = compute.post(f"{ZONE}/reservations", {"name": "held", "specificReservation": reserved})["selfLink"]
+    routes = compute.names("global/routes")
+    directory = load(workspace, "capacity_and_networks.tf")
+    directory.apply()
+    directory.assert_empty_plan()
+    assert compute.get(reservation)["specificReservation"]["inUseCount"] == "1"
+    assert compute.get("projects/first-guest/getXpnHost")["name"] == "demo"
+    assert compute.get("global/addresses/services")["address"] == "10.127.0.0"
+    assert compute.get("global/routes/proxy")["nextHopInstance"].endswith(f"{ZONE}/instances/worker")
+    assert compute.get(f"{ZONE}/instances/worker")["resourcePolicies"][0].endswith("/office-hours")
+    for disk in (f"{ZONE}/disks/pooled", f"{REGION}/disks/mirrored"):
+        assert compute.get(disk)["resourcePolicies"][0].endswith("/snapshots")
+
+    directory.apply("-var=edited=true")
+    directory.assert_empty_plan("-var=edited=true")
+    (out,), (back,) = (compute.get(f"global/networks/{name}")["peerings"] for name in ("left", "right"))
+    assert (out["state"], out["exportCustomRoutes"], back["importCustomRoutes"]) == ("ACTIVE", True, True)
+    assert compute.get("global/addresses/front")["labels"]["stage"] == "new"
+    assert compute.get("global/routes/internet")["priority"] == 0
+    assert compute.get(f"{REGION}/networkAttachments/partner")["producerAcceptLists"] == ["first", "second"]
+    assert [one["id"] for one in compute.get("getXpnResources")["resources"]] == ["second-guest"]
+    nodes, pool = compute.get(f"{ZONE}/nodeGroups/sole"), compute.get(f"{ZONE}/storagePools/pool")
+    assert (nodes["size"], nodes["nodeTemplate"].rpartition("/")[2]) == (2, "new")
+    assert (pool["poolProvisionedCapacityGb"], pool["status"]["diskCount"]) == ("11264", "1")
+    schedule = compute.get(f"{REGION}/resourcePolicies/snapshots")["snapshotSchedulePolicy"]["schedule"]
+    assert list(schedule) == ["hourlySchedule"]
+    disks = [f"{ZONE}/disks/pooled", f"{REGION}/disks/mirrored"]
+    for path in (*disks, f"{REGION}/subnetworks/left", "global/images/base", pool["selfLink"]):
+        assert [one["members"] for one in compute.get(f"{path}/getIamPolicy")["bindings"]] == [["user:new@example.com"]]
+
+    directory.destroy("-var=edited=true")
+    for collection in (
+        "disks",
+        "nodeGroups",
+        "nodeTemplates",
+        "storagePools",
+        "resourcePolicies",
+        "networkAttachments",
+    ):
+        assert compute.everything(collection) == []
+    assert (compute.names("global/addresses"), compute.names("global/routes")) == ([], routes)
+    assert compute.get("projects/demo")["xpnProjectStatus"] != "HOST"

@@ -102,3 +102,13 @@ def test_record_sets_are_listed(sandbox, gcloud):
     zone = {"name": "internal", "dnsName": "data.example.", "description": "Nodes"}
     sandbox.api("POST", "/dns/v1/projects/demo/managedZones", zone)
     assert {record["type"] for record in gcloud("dns record-sets list --zone=internal")} == {"NS", "SOA"}
+
+
+def test_a_reservation_is_made_resized_and_deleted(sandbox, gcloud):
+    reservations, held = "/compute/v1/projects/demo/zones/us-central1-a/reservations", "held --zone=us-central1-a"
+    gcloud(f"compute reservations create {held} --vm-count=1 --machine-type=n2-standard-2")
+    gcloud(f"compute reservations update {held} --vm-count=3")
+    reserved = sandbox.api("GET", f"{reservations}/held")["specificReservation"]
+    assert (reserved["count"], reserved["instanceProperties"]["machineType"]) == ("3", "n2-standard-2")
+    gcloud(f"compute reservations delete {held}")
+    assert "items" not in sandbox.api("GET", reservations)

@@ -1,14 +1,17 @@
 """Compute Engine. Other services use it through `api`."""
 
 from stratiform.sandbox.compute import (
+    access,
+    autoscalers,
     global_addresses,
-    groups,
+    group_methods,
     interface_methods,
     new_projects,
     operations,
     panels,
     peering_methods,
     routers,
+    shared_vpc,
 )
 from stratiform.sandbox.compute.catalogue import routes
 from stratiform.sandbox.compute.service import SERVICE
@@ -16,8 +19,10 @@ from stratiform.sandbox.compute.service import SERVICE
 # Importing a module adds its routes, and those of the modules that it builds on.
 __all__ = [
     "SERVICE",
+    "access",
+    "autoscalers",
     "global_addresses",
-    "groups",
+    "group_methods",
     "interface_methods",
     "new_projects",
     "operations",
@@ -25,4 +30,5 @@ __all__ = [
     "peering_methods",
     "routers",
     "routes",
+    "shared_vpc",
 ]

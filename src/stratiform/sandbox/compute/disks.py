@@ -1,5 +1,7 @@
 """Persistent disks, zonal and regional."""
 
+from collections.abc import Iterable
+
 from stratiform.sandbox.compute.catalogue.disk_types import DISK_TYPES
 from stratiform.sandbox.compute.images import find_image
 from stratiform.sandbox.compute.keys import seal
@@ -45,6 +47,9 @@ class Disks(Resources):
         body["status"] = "READY"
         body.setdefault("physicalBlockSizeBytes", "4096")
 
+    def uses(self, body: Json) -> Iterable[str]:
+        return filter(None, [*body.get("resourcePolicies", []), body.get("storagePool")])
+
     def view(self, world: World, row: Row) -> Json:
         return {**row.body, **users_of(world, f"uses:{row.name}")}
 
@@ -63,7 +68,7 @@ def _fill_source(world: World, name: str, body: Json) -> None:
 
 
 def _fill_links(name: str, body: Json) -> None:
-    """Snapshots and storage pools are not simulated, so a link to one is taken on trust."""
+    """A link to a snapshot or a storage pool is taken on trust, because the sandbox need not hold it."""
     if "sourceSnapshot" in body:
         body["sourceSnapshot"] = url(expand(body["sourceSnapshot"], global_scope(name), "snapshots"))
     if "storagePool" in body:
@@ -76,10 +81,11 @@ def _fill_links(name: str, body: Json) -> None:
 
 
 def link_policies(body: Json, name: str) -> None:
-    """Resource policies are not simulated either."""
+    """A link to a resource policy is taken on trust too."""
     if "resourcePolicies" in body:
         scope = region_scope(name)
-        body["resourcePolicies"] = [url(expand(one, scope, "resourcePolicies")) for one in body["resourcePolicies"]]
+        links = (url(expand(one, scope, "resourcePolicies")) for one in body["resourcePolicies"])
+        body["resourcePolicies"] = list(dict.fromkeys(links))
 
 
 def add_policies(request: Request, body: Json) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stratiform.sandbox.compute import attachments, hardware, interfaces
+from stratiform.sandbox.compute import attachments, hardware, interfaces, placement
 from stratiform.sandbox.compute.disks import DISKS, link_policies
 from stratiform.sandbox.compute.keys import seal
 from stratiform.sandbox.compute.links import path_of, project_of
@@ -66,12 +66,13 @@ class Instances(Resources):
         body |= {"startRestricted": False, "satisfiesPzi": True}
         seal(body, "instanceEncryptionKey")
         link_policies(body, name)
+        placement.check_reservations(world, name, body, old)
         interfaces.connect(world, name, body, old, machine["guestCpus"])
         attachments.attach(world, name, body, old)
         body["fingerprint"] = fingerprint({**body, "fingerprint": None})
 
     def uses(self, body: Json) -> Iterable[str]:
-        return [disk["source"] for disk in body.get("disks", []) if "source" in disk]
+        return [*(disk["source"] for disk in body.get("disks", []) if "source" in disk), *placement.used_by(body)]
 
     def tags(self, name: str, body: Json) -> Iterable[str]:
         held = (tag for interface in body["networkInterfaces"] for tag in interfaces.holdings(interface))

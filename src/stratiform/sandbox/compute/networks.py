@@ -1,12 +1,12 @@
 """Networks and their routes."""
 
 from collections.abc import Iterable
-from ipaddress import IPv6Network
+from ipaddress import IPv6Network, ip_network
 
 from stratiform.sandbox.compute.catalogue.places import REGIONS
 from stratiform.sandbox.compute.links import expand, global_scope, last, path_of, project_of, resolve, url
 from stratiform.sandbox.compute.peerings import peerings_of
-from stratiform.sandbox.compute.ranges import parse_range, spell
+from stratiform.sandbox.compute.ranges import Range, parse_range, spell
 from stratiform.sandbox.compute.refusals import bad_field, required
 from stratiform.sandbox.compute.resources import Resources
 from stratiform.sandbox.compute.service import GLOBAL
@@ -28,6 +28,10 @@ def subnetworks_of(world: World, network: str) -> list[Row]:
 
 def is_automatic(network: Json, subnetwork: Json) -> bool:
     return bool(network["autoCreateSubnetworks"] and subnetwork["name"] == network["name"])
+
+
+def is_generated(route: Json) -> bool:
+    return bool(route["name"].startswith(_GENERATED_ROUTE))
 
 
 def automatic_subnetwork(network: str, region: str) -> str:
@@ -124,20 +128,35 @@ def _fill_ipv6(body: Json, old: Json) -> None:
 class Routes(Resources):
     def fill(self, world: World, name: str, body: Json, old: Json | None) -> None:
         body["network"] = network_link(world, name, body)
-        parse_range(body.get("destRange", ""), "destRange", version=None)
+        destination = parse_range(body.get("destRange", ""), "destRange", version=None)
         if sum(field.startswith("nextHop") for field in body) != 1:
             raise invalid("A route needs exactly one next hop.")
         if "nextHopGateway" in body:
             body["nextHopGateway"] = url(expand(body["nextHopGateway"], global_scope(name), "gateways"))
-        body.setdefault("priority", 1000)
+        if "nextHopInstance" in body:
+            path = resolve(body["nextHopInstance"], global_scope(name), "instances", "nextHopInstance")
+            body["nextHopInstance"] = url(path)
+        if not 0 <= body.setdefault("priority", 1000) <= 65535:
+            raise bad_field("priority", body["priority"], "Must be from 0 to 65535.")
+        if not is_generated(body):
+            _check_outside_subnetworks(world, body["network"], destination)
 
     def tags(self, name: str, body: Json) -> Iterable[str]:
-        is_generated = body["name"].startswith(_GENERATED_ROUTE)
-        return [f"id:{body['id']}", part_of(body["network"]) if is_generated else f"uses:{path_of(body['network'])}"]
+        network = body["network"]
+        return [f"id:{body['id']}", part_of(network) if is_generated(body) else f"uses:{path_of(network)}"]
 
     def check_delete(self, request: Request, name: str, body: Json) -> None:
         if "nextHopNetwork" in body:
             raise invalid("The local route of a subnetwork cannot be deleted.")
+
+
+def _check_outside_subnetworks(world: World, network: str, destination: Range) -> None:
+    """A route may be wider than a subnetwork's range, but it cannot redirect traffic within one."""
+    for _, _, subnetwork in subnetworks_of(world, network):
+        parts = [subnetwork, *subnetwork.get("secondaryIpRanges", [])]
+        for block in (ip_network(part["ipCidrRange"]) for part in parts if "ipCidrRange" in part):
+            if destination.overlaps(block) and destination.prefixlen >= block.prefixlen:
+                raise bad_field("destRange", destination, f"It hides the address space of the network ({block}).")
 
 
 NETWORKS = Networks("network", GLOBAL).serve("create", "get", "list", "patch", "delete")

@@ -1,5 +1,7 @@
 """Compute's errors."""
 
+import re
+
 from stratiform.sandbox.core import ApiError, invalid, not_found
 
 
@@ -20,7 +22,8 @@ def missing(name: str) -> ApiError:
 
 
 def in_use(name: str, user: str) -> ApiError:
-    noun = name.split("/")[-2].removesuffix("s").replace("addresse", "address").replace("Template", "_template")
+    singular = name.split("/")[-2].removesuffix("s").replace("addresse", "address").replace("Policie", "Policy")
+    noun = re.sub("(?=[A-Z])", "_", singular).lower()
     message = f"The {noun} resource '{name}' is already being used by '{user}'"
     return invalid(message, "resourceInUseByAnotherResource")
 

@@ -61,6 +61,11 @@ def check_labels(labels: dict[str, str]) -> None:
             raise refusals.bad_field("labels", f"{key}={value}", rule)
 
 
+def fill_labels(body: Json) -> None:
+    check_labels(body.get("labels", {}))
+    body["labelFingerprint"] = fingerprint(body.get("labels", {}))
+
+
 class Resources(Collection):
     """A kind declares the attributes below, and overrides `fill` for rules that they cannot express.
 
@@ -107,8 +112,7 @@ class Resources(Collection):
         whole.pop("params", None)
         self._apply_declarations(world, name, whole)
         if self.labelled:
-            check_labels(whole.get("labels", {}))
-            whole["labelFingerprint"] = fingerprint(whole.get("labels", {}))
+            fill_labels(whole)
         self.fill(world, name, whole, old)
         if self.fingerprinted:
             whole["fingerprint"] = fingerprint({**whole, "fingerprint": None})

@@ -89,7 +89,9 @@ def operate(
     request: Request, verb: str, target: str, target_id: str, then: Deferred | None, failed: Deferred | None
 ) -> Json:
     serial = f"{int(request.world.new_id()):016x}"
-    name = f"{scope_of(target)}/operations/operation-{int(time.time() * 1000)}-{serial[:8]}-{serial[8:]}"
+    # The operations on a project itself are global.
+    scope = scope_of(target) if target.count("/") > 1 else f"{target}/global"
+    name = f"{scope}/operations/operation-{int(time.time() * 1000)}-{serial[:8]}-{serial[8:]}"
     details = {"targetId": target_id}
     if request_id := request.query.get("requestId"):
         details["clientOperationId"] = request_id

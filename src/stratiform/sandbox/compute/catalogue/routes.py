@@ -6,12 +6,11 @@ from stratiform.sandbox.compute.catalogue import places
 from stratiform.sandbox.compute.catalogue.accelerators import GPUS, accelerator_type
 from stratiform.sandbox.compute.catalogue.disk_types import DISK_TYPES, disk_type
 from stratiform.sandbox.compute.catalogue.machines import SHAPES, machine_type
-from stratiform.sandbox.compute.links import stable_id, url
+from stratiform.sandbox.compute.catalogue.node_types import NODE_TYPES, node_type
 from stratiform.sandbox.compute.lists import aggregated_list, plain_list, sorted_page
 from stratiform.sandbox.compute.refusals import missing
 from stratiform.sandbox.compute.service import SERVICE, ZONAL, check_place
-from stratiform.sandbox.core import Filter, Json, Request, fingerprint, page_of
-from stratiform.sandbox.iam.identities import default_service_account
+from stratiform.sandbox.core import Filter, Json, Request, page_of
 
 
 def _found(request: Request, document: Json | None) -> Json:
@@ -62,19 +61,4 @@ _serve_places("zone", places.ZONES, places.zone)
 _serve_zonal("machineType", SHAPES, machine_type)
 _serve_zonal("acceleratorType", GPUS, accelerator_type)
 _serve_zonal("diskType", DISK_TYPES, disk_type)
-
-
-@SERVICE.get("projects/{project}")
-def get_project(request: Request) -> Json:
-    return {
-        "kind": "compute#project",
-        "id": stable_id(request.project),
-        "creationTimestamp": places.EPOCH,
-        "name": request.project,
-        "selfLink": url(request.path),
-        "commonInstanceMetadata": {"kind": "compute#metadata", "fingerprint": fingerprint([])},
-        "defaultServiceAccount": default_service_account(request.project),
-        "defaultNetworkTier": "PREMIUM",
-        "vmDnsSetting": "ZONAL_ONLY",
-        "xpnProjectStatus": "UNSPECIFIED_XPN_PROJECT_STATUS",
-    }
+_serve_zonal("nodeType", NODE_TYPES, node_type)
