@@ -1,5 +1,7 @@
+import html
 import json
 import os
+import re
 import signal
 import socket
 import sqlite3
@@ -72,6 +74,20 @@ def test_acknowledged_writes_survive_sigkill_and_operations_then_finish(shell):
     assert {change["status"] for change in sandbox.api("GET", f"{ZONES}/main/changes")["changes"]} == {"done"}
     process.terminate()
     assert process.wait() == 0
+
+
+@pytest.mark.cli
+def test_the_pages_command_connects_a_shell_to_this_very_sandbox(shell, tmp_path):
+    process, sandbox = served(shell, "--data", "it's $HOME")
+    command = html.unescape(re.search('id="connect">(.*)</pre>', sandbox.send("GET", "/").content.decode())[1])
+    assert process.stdout.readline() == f"In another shell: {command}\n"
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "one" {}')
+    script = f'{command}\necho "$GOOGLE_DNS_CUSTOM_ENDPOINT"\ntofu apply -auto-approve'
+    environment = {**shell.environment, "CHECKPOINT_DISABLE": "1"}
+    output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=environment, text=True)
+    assert output.startswith(f"{sandbox.url}/dns/v1/\n")
+    [state] = (path for path in tmp_path.rglob("terraform.tfstate") if ".terraform" not in path.parts)
+    assert state.is_relative_to(shell.directory / "it's $HOME")
 
 
 def test_what_stops_a_start_is_named(tmp_path):

@@ -159,9 +159,18 @@ class Store:
         query = "SELECT kind, name, body FROM tags CROSS JOIN objects USING (kind, name) WHERE tag = ? LIMIT ?"
         return [Row(kind, name, json.loads(body)) for kind, name, body in self._db.execute(query, (tag, limit))]
 
-    def newest(self, kind: str, project: str, limit: int) -> list[Row]:
+    def newest(self, kind: str, project: str, limit: int = -1) -> list[Row]:
         query = "SELECT name, body FROM objects WHERE kind = ? AND project = ? ORDER BY rowid DESC LIMIT ?"
         return [Row(kind, name, json.loads(body)) for name, body in self._db.execute(query, (kind, project, limit))]
+
+    def created_after(self, kind: str, name: str) -> list[tuple[str, str]]:
+        """The kind and name of each object that is newer than this one."""
+        query = "SELECT kind, name FROM objects WHERE rowid > (SELECT rowid FROM objects WHERE kind = ? AND name = ?)"
+        return self._db.execute(query, (kind, name)).fetchall()
+
+    def kinds(self) -> list[tuple[str, str]]:
+        """Each project, paired with each kind that it has objects of."""
+        return self._db.execute("SELECT project, kind FROM objects GROUP BY kind, project").fetchall()
 
     def next(self, counter: str, by: int = 1) -> int:
         """Add to a counter, which starts at 0, and return its new value."""

@@ -11,6 +11,8 @@ from stratiform.sandbox.core.stamps import number_from, project_number
 from stratiform.sandbox.core.store import Json, Store
 
 PROJECT = "project"
+DEFAULTS = "project defaults"
+"""The kind that lists what a project had from the start, so that the page can tell it from what the user made."""
 log = logging.getLogger(__name__)
 _Arguments = ParamSpec("_Arguments")
 _STEPS: dict[str, Callable[..., Json | None]] = {}
@@ -96,6 +98,7 @@ class World:
             self.store.put(PROJECT, id_or_number, {"created": time.time()}, tags=[f"project-number:{number}"])
             for furnish in self._furnishers:
                 furnish(self, id_or_number)
+            self.store.put(DEFAULTS, id_or_number, {"objects": self.store.created_after(PROJECT, id_or_number)})
         return id_or_number
 
     def new_id(self, digits: int = 19) -> str:

@@ -189,4 +189,3 @@ def lines(world: World, row: Row) -> Iterator[Sequence[object]]:
         interface = instance["networkInterfaces"][0]
         external = interface.get("accessConfigs", [{}])[0].get("natIP", "")
         yield [*heading, instance["name"], role, interface["networkIP"], external]
-        heading = ["", "", ""]

@@ -22,6 +22,8 @@ MAX_BODY_BYTES = 16 * 2**20
 MAX_URL_BYTES = 60_000
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _RETRY_SECONDS = 0.02
+# hashicorp/google asks it for the user's email at every start, and carries on without one.
+_USER_INFO_HOST = "openidconnect.googleapis.com"
 
 Observer = Callable[[Incoming, Reply], None]
 HangUp = Callable[[Scope, bytes], None]
@@ -44,8 +46,7 @@ class Application:
         request = Request(scope, receive)
         path = scope["raw_path"].decode("latin-1")
         if not path.startswith("/"):
-            self._hang_up(scope, self._refuse_to_pass_on(request.method, path))
-            await receive()
+            await self._close(scope, receive, self._refuse_to_pass_on(request.method, path))
             return
         try:
             _admit(request, path)
@@ -63,12 +64,17 @@ class Application:
         except ClientDisconnect:
             return
         if reply.status == NO_ANSWER:
-            self._hang_up(scope, b"")
-            await receive()
+            await self._close(scope, receive, b"")
             return
         # Stored objects are served from this origin, and must never run as a page of it.
         headers = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox", **reply.headers}
         await bodies.response(reply, headers)(scope, receive, send)
+
+    async def _close(self, scope: Scope, receive: Receive, last_bytes: bytes) -> None:
+        """uvicorn logs an error if a request ends with no response before its connection has closed."""
+        self._hang_up(scope, last_bytes)
+        while (await receive())["type"] != "http.disconnect":
+            pass
 
     def _refuse_to_pass_on(self, method: str, target: str) -> bytes:
         """The whole response to a client that uses the sandbox as its proxy.
@@ -79,7 +85,8 @@ class Application:
         host = re.sub(r"[^\w.:-]", "", authority.rpartition("@")[2], flags=re.ASCII).removesuffix(":443")
         error = NotServed(f"the API at {host}")
         reply = self.dispatcher.refuse("", error)
-        self.journal.note(method, host, reply)
+        if host != _USER_INFO_HOST:
+            self.journal.note(method, host, reply)
         headers = f"Content-Type: {reply.media_type}\r\nContent-Length: {len(reply.content)}\r\nConnection: close"
         return f"HTTP/1.1 {reply.status} {error.message}\r\n{headers}\r\n\r\n".encode() + reply.content
 
@@ -122,6 +129,8 @@ class Application:
                 from stratiform.sandbox.server.page import render
 
                 return render(self.dispatcher, self.journal, incoming.query, self._connect)
+            case "GET", "/_sandbox/requests" if incoming.query.get("failed") == ["true"]:
+                return json_reply(self.journal.failed_entries())
             case "GET", "/_sandbox/requests":
                 return json_reply(self.journal.entries())
             case "DELETE", "/_sandbox/requests":

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from stratiform.sandbox.core import ApiError, Json, Reply
+from stratiform.sandbox.core import ApiError, Json, Reply, timestamp
 from stratiform.sandbox.core.dispatch import Incoming, parse_json
 from stratiform.sandbox.core.errors import NotServed
 
@@ -34,6 +34,11 @@ class Outcome(NamedTuple):
     reason: str
     """Why the request failed, or "" if it did not."""
 
+    @property
+    def failed(self) -> bool:
+        """A read that found nothing does not count, because clients make many of those on purpose."""
+        return bool(self.reason) and (self.method, self.status) != ("GET", 404)
+
 
 class Event(NamedTuple):
     outcome: Outcome
@@ -48,7 +53,7 @@ class Journal:
         self.failures: dict[Outcome, Event] = {}
         """Failed requests, oldest first. They are kept apart, so that later successes do not push them out."""
         self.misses: dict[Outcome, Event] = {}
-        """The same for reads that found nothing. Clients make many of those on purpose."""
+        """The same for reads that found nothing."""
         self.unserved: list[str] = []
         """What clients asked for and the sandbox lacks."""
 
@@ -66,7 +71,7 @@ class Journal:
         entry = {"method": incoming.method, "path": incoming.path, "query": query, "body": body, "status": reply.status}
         event = self.note(incoming.method, incoming.path, reply, secrets)
         if event.outcome.reason:
-            entry["reason"] = event.outcome.reason
+            entry |= {"reason": event.outcome.reason, "time": timestamp(event.time)}
         size = len(incoming.path) + len(str(query)) + len(event.outcome.reason) + (len(incoming.raw) if body else 0)
         self._entries.append((entry, event, size))
         self._bytes += size
@@ -80,7 +85,7 @@ class Journal:
             reason = HIDDEN
         event = Event(Outcome(method, path[:MAX_TEXT], reply.status, reason[:MAX_TEXT]), time.time())
         if reason:
-            kept = self.misses if (method, reply.status) == ("GET", 404) else self.failures
+            kept = self.failures if event.outcome.failed else self.misses
             earlier = kept.pop(event.outcome, None)
             kept[event.outcome] = event._replace(times=earlier.times + 1) if earlier else event
             if len(kept) > MAX_FAILURES:
@@ -91,6 +96,12 @@ class Journal:
 
     def entries(self) -> list[Json]:
         return [entry for entry, _, _ in self._entries]
+
+    def failed_entries(self) -> list[Json]:
+        return [
+            {**outcome._asdict(), "time": timestamp(moment), "times": times}
+            for outcome, moment, times in self.failures.values()
+        ]
 
     def events(self) -> list[Event]:
         return [event for _, event, _ in self._entries]

@@ -1,69 +1,83 @@
-"""The read-only page at `/`."""
+"""The read-only page at `/`. It has no script, so its filter and its paging are in its address."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from urllib.parse import urlencode
 
 import jinja2
 
-from stratiform.sandbox.core import Operation, Reply, Service, World, project_number, timestamp
+from stratiform.sandbox.core import Reply, project_number
 from stratiform.sandbox.core.dispatch import Dispatcher
-from stratiform.sandbox.core.world import PROJECT
+from stratiform.sandbox.server import tables
 from stratiform.sandbox.server.journal import Journal
+from stratiform.sandbox.server.tables import Line, Table
 
-MOST_OBJECTS = 200
-MOST_EVENTS = 25
-# What a visitor came for goes first. Tables of other services follow in the order of their packages.
-_SERVICE_ORDER = ("dataproc", "composer", "compute", "dns")
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-
-
-class Table(NamedTuple):
-    title: str
-    columns: Sequence[str]
-    lines: Sequence[Sequence[object]]
-    note: str = ""
+OVERVIEW_ROWS = 10
+PAGE_ROWS = 100
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'"
 
 
-def render(dispatcher: Dispatcher, journal: Journal, query: object = None, connect: str = "") -> Reply:
-    world = dispatcher.world
-    world.settle()
-    services = sorted(dispatcher.services, key=lambda one: (*_SERVICE_ORDER, one.name).index(one.name))
-    projects = [
-        (row.name, project_number(row.name), [table for table in _tables(world, services, row.name) if table.lines])
-        for row in world.store.rows(PROJECT)
-    ]
-    lines = [(one["method"], one["path"], one["status"] or "dropped") for one in journal.entries()[-MOST_EVENTS:]]
-    requests = Table("Recent requests", ("Method", "Path", "Status"), lines[::-1], "newest first")
-    # Projects that were only mentioned, such as those of public images, go last.
-    projects.sort(key=lambda project: -len(project[2]))
-    content = _template().render(projects=projects, requests=requests).encode()
-    return Reply(
-        content, headers={"Content-Security-Policy": _POLICY, "Cache-Control": "no-store"}, media_type="text/html"
+@dataclass(frozen=True)
+class Excerpt:
+    """The rows of a table that are shown, among the `total` that match the filter."""
+
+    table: Table
+    lines: Sequence[Line]
+    total: int
+    start: int
+    page: int
+    pages: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the address asks for: the first rows of every table, or one page of one table."""
+
+    filter: str
+    table: str
+    page: int
+
+    @classmethod
+    def parse(cls, query: Mapping[str, Sequence[str]]) -> "Selection":
+        text, table, page = (query.get(name, [""])[-1].strip() for name in ("filter", "table", "page"))
+        return cls(text, table, int(page[:9]) if page.isdecimal() else 1)
+
+    def link(self, table: str, page: int = 1) -> str:
+        parts = {"table": table, "filter": self.filter, "page": page if page > 1 else ""}
+        return f"/?{urlencode({name: value for name, value in parts.items() if value})}"
+
+    def excerpts(self, candidates: Iterable[Table]) -> list[Excerpt]:
+        """Tables with nothing to show are left out. A page past the end stands for the last one."""
+        size, words, found = PAGE_ROWS if self.table else OVERVIEW_ROWS, self.filter.split(), []
+        for table in (one for one in candidates if self.table in ("", one.anchor)):
+            lines = [line for line in table.lines if line.matches(words)] if words else table.lines
+            if pages := math.ceil(len(lines) / size):
+                page = min(max(self.page, 1), pages) if self.table else 1
+                start = (page - 1) * size
+                shown = [] if table.folded and not (self.table or words) else lines[start : start + size]
+                found.append(Excerpt(table, shown, len(lines), start, page, pages))
+        return found
+
+
+def render(dispatcher: Dispatcher, journal: Journal, query: Mapping[str, Sequence[str]], connect: str) -> Reply:
+    dispatcher.world.settle()
+    selection = Selection.parse(query)
+    made = tables.project_tables(dispatcher.world, dispatcher.services)
+    content = _template().render(
+        selection=selection,
+        connect=connect,
+        is_empty=not made,
+        failures=selection.excerpts(tables.failure_tables(journal, made)),
+        projects={name: excerpts for name, its in made.items() if (excerpts := selection.excerpts(its))},
+        requests=selection.excerpts(tables.request_tables(journal)),
+        project_number=project_number,
     )
-
-
-def _tables(world: World, services: Sequence[Service], project: str) -> Iterator[Table]:
-    for panel in (panel for service in services for panel in service.panels):
-        rows = world.store.newest(panel.kind, project, MOST_OBJECTS + 1)
-        shown = sorted(rows[:MOST_OBJECTS], key=lambda row: row.name)
-        note = f"the newest {MOST_OBJECTS}" if len(rows) > MOST_OBJECTS else ""
-        yield Table(panel.title, panel.columns, [line for row in shown for line in panel.lines(world, row)], note)
-    operations = [
-        (service.title, Operation(**row.body))
-        for service in services
-        for row in world.store.newest(service.operation_kind, project, MOST_EVENTS)
-    ]
-    operations.sort(key=lambda pair: -pair[1].started)
-    lines = [_operation_line(title, operation, project) for title, operation in operations[:MOST_EVENTS]]
-    yield Table("Operations", ("Started", "Service", "Action", "Target", "Status"), lines, "newest first")
-
-
-def _operation_line(service: str, operation: Operation, project: str) -> tuple[str, ...]:
-    status = f"failed: {operation.error.message}" if operation.error else "done" if operation.done else "running"
-    target = operation.target.removeprefix(f"projects/{project}/")
-    return timestamp(operation.started), service, operation.verb.lower(), target, status
+    headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store"}
+    # A path on this machine need not be valid UTF-8.
+    return Reply(content.encode(errors="replace"), headers=headers, media_type="text/html")
 
 
 @functools.cache
