@@ -15,6 +15,7 @@ PINS = {
     "opentofu": "1.11.5",
     "terraform": "1.15.5",
     "terraform-provider-google": "7.33.0",
+    "terraform-provider-local": "2.9.0",
     "google-cloud-sdk": "588.0.0",
     "openssh": "10.5p1",
     "tflint": "0.62.1",

@@ -106,5 +106,5 @@ def test_copies_follow_their_originals(tmp_path, monkeypatch):
     assert not (stand_in.path / "edited").exists()
     assert seen() == ["second", None, "sandbox", "first"]
     # Links now stand where the copies were, and tidying up must not follow them.
-    monkeypatch.setattr("stratiform.sandbox.session.mirror.MAX_COPIES", 0)
+    monkeypatch.setattr("stratiform.sandbox.session.copies.MAX_COPIES", 0)
     assert seen() == ["second", None, "first", "first"]

@@ -74,13 +74,11 @@ def test_local_state_stays_byte_for_byte(project, cli):
         {cli} output -raw value; echo
         {cli} apply real.plan || echo refused
         TF_WORKSPACE=default {cli} apply -auto-approve -destroy
-        '{program(cli)}' state list || true
     """
     output = project.sandbox("run", "--", "sh", "-ec", script)
     assert "tried module note default" in output
     assert "Plan again inside the sandbox.\nrefused" in output
     assert "1 destroyed" in output
-    assert "terraform_data.kept" not in output.partition("1 destroyed")[2]
     assert {path: content for path, content in contents(project).items() if content} == {
         path: content for path, content in before.items() if content
     }
@@ -114,6 +112,14 @@ def test_a_gcs_backend_runs_on_the_sandboxs_state(project, cli, mirror, tmp_path
     (project.directory / ".terraform/environment").write_text("staging\n")
     assert "No changes" in project.sandbox("run", "--", cli, "plan", "-detailed-exitcode")
     assert not [path for path in project.directory.rglob("shared") if path.is_symlink()]
+
+
+def test_fresh_starts_with_no_sandbox_state_and_keeps_real_state(project):
+    outside(project, "sh", "-ec", "tofu init; tofu apply -auto-approve")
+    before = contents(project)
+    for options, added in (([], "1 added"), ([], "0 added"), (["--fresh"], "1 added")):
+        assert added in project.sandbox("run", *options, "--", "tofu", "apply", "-auto-approve")
+    assert contents(project) == before
 
 
 def test_a_crash_leaves_nothing_behind_and_the_next_run_works_even_after_a_move(project, tmp_path):

@@ -19,9 +19,10 @@ from urllib.parse import urlsplit
 from stratiform.sandbox.core.store import make_data_directory
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.listener import serving
-from stratiform.sandbox.session import wrapper
+from stratiform.sandbox.session import guard, wrapper
 from stratiform.sandbox.session.environment import UNSET, client_environment
-from stratiform.sandbox.session.mirror import RUNS, remove_links, remove_runs
+from stratiform.sandbox.session.mirror import remove_links, remove_runs
+from stratiform.sandbox.session.shims import RUNS, search_path
 
 _PROGRAMS = ("tofu", "terraform")
 _PROGRAM_NAME = re.compile(r"(tofu|opentofu|terraform)([-_.]?v?[\d.]+)?")
@@ -40,22 +41,13 @@ class Session:
 
     def isolating_environment(self, outer: Mapping[str, str]) -> dict[str, str]:
         """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own."""
-        workspace = outer.get("TF_WORKSPACE", "")
-        if workspace == wrapper.GUARD_WORKSPACE:
-            workspace = outer.get(wrapper.USER_WORKSPACE, "")
-        init_arguments = outer.get("TF_CLI_ARGS_init", "").removesuffix("-backend=false")
-        return {
-            **self.environment,
-            "PATH": os.pathsep.join([str(self._write_wrappers(_search_path(outer))), _search_path(outer)]),
-            wrapper.USER_WORKSPACE: workspace,
-            # These two guard a program that a script starts by its full path. The wrapper undoes them.
-            "TF_WORKSPACE": wrapper.GUARD_WORKSPACE,
-            "TF_CLI_ARGS_init": f"{init_arguments.strip()} -backend=false".strip(),
-        }
+        path = search_path(outer)
+        wrappers = self._write_wrappers(path)
+        return {**self.environment, **guard.variables(outer), "PATH": os.pathsep.join([str(wrappers), path])}
 
     def run(self, command: Sequence[str]) -> int:
         """Run a command to its end, and give its exit status as a shell would."""
-        program = shutil.which(command[0], path=_search_path(os.environ))
+        program = shutil.which(command[0], path=search_path(os.environ))
         if program and _PROGRAM_NAME.fullmatch(Path(program).name):
             command = [*self._wrapped(program), *command[1:]]
         inherited = {name: value for name, value in os.environ.items() if name not in UNSET}
@@ -78,7 +70,7 @@ class Session:
     def _wrapped(self, program: str) -> list[str]:
         return [sys.executable, "-P", "-m", wrapper.__name__, str(self.data), str(Path(program).absolute())]
 
-    def _write_wrappers(self, search_path: str) -> Path:
+    def _write_wrappers(self, path: str) -> Path:
         directory = self.data / RUNS / "bin"
         if os.pathsep in str(directory):
             raise Refusal(f"{self.data} cannot go on PATH, because of its '{os.pathsep}'. Choose another with --data.")
@@ -88,7 +80,7 @@ class Session:
             for name in _PROGRAMS:
                 script = directory / name
                 script.unlink(missing_ok=True)
-                if program := shutil.which(name, path=search_path):
+                if program := shutil.which(name, path=path):
                     script.write_text(f'#!/bin/sh\nexec {shlex.join(self._wrapped(program))} "$@"\n')
                     script.chmod(0o755)
         except OSError as error:
@@ -113,8 +105,3 @@ def sandbox_session(
             remove_runs(data)
         stack.callback(remove_links, data)
         yield Session(url, data)
-
-
-def _search_path(environment: Mapping[str, str]) -> str:
-    """PATH without any sandbox's wrappers."""
-    return os.pathsep.join(entry for entry in os.get_exec_path(environment) if Path(entry).parent.name != RUNS)

@@ -1,7 +1,7 @@
 """A stand-in for a configuration's directory, in which Terraform sees the same files but the sandbox's backend.
 
 The mirror repeats the directory's whole path. Each level links to the real entries, so relative paths lead where they
-always did. The configuration's own files are copies, since a resource such as `local_file` would write through a link.
+always did. The files of the configuration and its modules are copies, since a `local_file` would write through a link.
 Nothing is ever written to the real directory, so there is nothing to put back after a crash.
 """
 
@@ -12,23 +12,22 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Collection, Mapping
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from stratiform.sandbox.refusal import Refusal
-from stratiform.sandbox.session import sign_in
+from stratiform.sandbox.session import copies, shims, sign_in
+from stratiform.sandbox.session.shims import RUNS
 
-RUNS = "sandbox-runs"
 # Override files apply in name order, and "~" sorts after every other ASCII character.
 _OVERRIDE = "~sandbox_override.tf.json"
 _SIGN_IN_OVERRIDE = "~sandbox_sign_in_override.tf.json"
 _COPIES = "copies.json"
-MAX_COPIES = 1000
-MAX_COPY_BYTES = 2**20
+_WRITTEN = "written.json"
 _LOCK_FILE = ".terraform.lock.hcl"
 _STATE_FILES = ("terraform.tfstate", "terraform.tfstate.backup", "terraform.tfstate.d", "errored.tfstate")
+_LEFT_OUT = (".terraform", _LOCK_FILE, _OVERRIDE, _SIGN_IN_OVERRIDE, *_STATE_FILES)
 
 
 class Mirror:
@@ -46,13 +45,8 @@ class Mirror:
         self._own = self.path / ".terraform"
 
     def prepare(self, program: str, environment: Mapping[str, str]) -> None:
-        self._root.mkdir(parents=True, exist_ok=True)
-        with (self._home / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            # From the top down: once a project has moved, an old link may stand where the next level belongs.
-            for inner in reversed((self.real, *self.real.parents)[:-1]):
-                self._link(inner.parent, {inner.name})
-            self._copy({".terraform", _LOCK_FILE, _OVERRIDE, _SIGN_IN_OVERRIDE, *_STATE_FILES})
+        with self._locked():
+            self._copy()
             suffixes = [".tf"] if Path(program).name.startswith("terraform") else [".tf", ".tofu"]
             _write(self.path / _SIGN_IN_OVERRIDE, sign_in.override(self.real, suffixes))
             self._carry_over_init(program, environment)
@@ -61,48 +55,77 @@ class Mirror:
         """The one that is selected."""
         return _read(self._own / "environment").strip() or "default"
 
+    def configuration(self) -> str:
+        """The text of the root module, and of every module that it calls."""
+        modules = json.loads(_read(self._own / "modules/modules.json") or "{}").get("Modules") or []
+        directories = {".", *(module["Dir"] for module in modules)}
+        return "\n".join(copies.configuration(self.path / directory) for directory in directories)
+
+    def escape(self, name: str) -> Path | None:
+        """The real file that a write to this name would reach, or None if the write stays in the mirror."""
+        path = copies.real_path(self.path / name)
+        return None if path.is_relative_to(self._data / RUNS) else path
+
+    def copy_too(self, files: Collection[Path]) -> None:
+        """Keep writes to these real files in the mirror, from now on."""
+        with self._locked():
+            names = {os.path.relpath(path, self.real) for path in (*self._written(), *files)}
+            _write(self._home / _WRITTEN, json.dumps(sorted(names)))
+            self._copy()
+
+    def _written(self) -> list[Path]:
+        return [copies.real_path(self.real / name) for name in json.loads(_read(self._home / _WRITTEN) or "[]")]
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self._root.mkdir(parents=True, exist_ok=True)
+        with (self._home / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
     def _twin(self, real: Path) -> Path:
         return self._root / real.relative_to(real.anchor)
 
-    def _copy(self, leave_out: Collection[str]) -> None:
-        """Copy the nearest files and link the rest. What a run wrote to a copy lasts until the original changes."""
-        earlier, copies = _copies(self._home), {}
-        room, directories = MAX_COPIES, [(self.real, leave_out)]
-        for directory, skipped in directories:
-            entries = (one for one in sorted(directory.iterdir()) if one.name not in skipped and one != self._data)
-            chosen = list(islice(filter(_is_worth_copying, entries), room))
-            room -= len(chosen)
-            self._link(directory, {*skipped, *(one.name for one in chosen)})
-            for source in chosen:
-                twin = self._twin(source)
-                if source.is_dir() != twin.is_dir():
-                    _remove(twin)
-                if source.is_dir():
-                    directories.append((source, ()))
-                    continue
-                name = str(twin.relative_to(self._root))
-                copies[name] = _version(source)
-                if earlier.get(name) != copies[name] or not twin.exists():
-                    _remove(twin)
-                    shutil.copy2(source, twin)
-        for name in earlier.keys() - copies.keys():
+    def _copy(self) -> None:
+        """Copy the chosen files and link the rest. What a run wrote to a copy lasts until the original changes."""
+        left_out = {self._data, self._data / RUNS, *(self.real / name for name in _LEFT_OUT)}
+        chosen = copies.choose(self.real, left_out, self._written())
+        earlier, versions = _copies(self._home), {}
+        # Sorted, a directory comes before what it holds, and so removes any old link that stands in their place.
+        for source in sorted(chosen):
+            twin = self._twin(source)
+            if source.is_dir() != twin.is_dir():
+                _remove(twin)
+            if source.is_dir():
+                self._link(source, chosen, left_out)
+                continue
+            name = str(twin.relative_to(self._root))
+            versions[name] = _version(source)
+            if earlier.get(name) != versions[name] or not twin.exists():
+                _remove(twin)
+                shutil.copy2(source, twin)
+        for name in earlier.keys() - versions.keys():
             if _is_own_file(self._root / name):
                 (self._root / name).unlink()
-        _write(self._home / _COPIES, json.dumps(copies))
+        _write(self._home / _COPIES, json.dumps(versions))
 
-    def _link(self, real: Path, leave_out: Collection[str]) -> None:
+    def _link(self, real: Path, chosen: Collection[Path], left_out: Collection[Path]) -> None:
+        """Link a directory's other entries. A link of the user's to something that is copied leads to the copy."""
         mirror = self._twin(real)
         mirror.mkdir(exist_ok=True)
-        wanted = set()
+        wanted = {}
         with suppress(PermissionError):
-            wanted = {entry.name for entry in real.iterdir() if entry != self._data} - set(leave_out)
+            for entry in real.iterdir():
+                if entry not in chosen and entry not in left_out:
+                    target = copies.real_path(entry)
+                    wanted[entry.name] = self._twin(target) if target in chosen else entry
         for entry in mirror.iterdir():
-            if entry.is_symlink() and entry.name in wanted:
-                wanted.remove(entry.name)
+            if entry.is_symlink() and entry.readlink() == wanted.get(entry.name):
+                del wanted[entry.name]
             elif entry.is_symlink() or entry.name in wanted:
                 _remove(entry)
-        for name in wanted:
-            (mirror / name).symlink_to(real / name)
+        for name, target in wanted.items():
+            (mirror / name).symlink_to(target)
 
     def _carry_over_init(self, program: str, environment: Mapping[str, str]) -> None:
         """Borrow the providers and modules that `init` downloaded outside, whenever they have changed."""
@@ -115,16 +138,21 @@ class Mirror:
             self._own / "modules/modules.json": _read(modules / "modules.json"),
             self.path / _OVERRIDE: override,
         }
-        linked = sorted([*self.installed.glob("providers/*/*/*/*/*/"), *modules.glob("*/")])
-        stamp, contents = self._own / "carried-over", repr([program, linked, copied])
+        providers = sorted(self.installed.glob("providers/*/*/*/*/*/"))
+        downloads = {source: _version(source) for source in sorted(modules.glob("*/"))}
+        stamp, contents = self._own / "carried-over", repr([program, providers, downloads, copied])
         if _read(stamp) == contents:
             return
         _remove(self._own)
         self._start_backend(program, override, environment)
-        for source in linked:
+        for source in providers:
             link = self._own / source.relative_to(self.installed)
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(source)
+        for source in downloads:
+            # Copies, since a module may write to its own directory.
+            copy = self._own / source.relative_to(self.installed)
+            shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git", ".terraform", RUNS))
         for path, text in copied.items():
             _remove(path)
             if text:
@@ -137,9 +165,10 @@ class Mirror:
         plain = {name: value for name, value in environment.items() if not name.startswith(("TF_CLI_ARGS", "TF_WORK"))}
         with tempfile.TemporaryDirectory(dir=self._home) as scratch:
             Path(scratch, _OVERRIDE).write_text(override)
+            arguments = [f"-chdir={scratch}", "init", "-input=false", "-no-color"]
             result = subprocess.run(
-                [program, f"-chdir={scratch}", "init", "-input=false", "-no-color"],
-                env={**plain, "TF_DATA_DIR": str(Path(scratch, "data"))},
+                [program, *arguments],
+                env=shims.noting([program], arguments, {**plain, "TF_DATA_DIR": str(Path(scratch, "data"))}),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
@@ -171,14 +200,6 @@ def remove_runs(data: Path) -> None:
         _remove(data / RUNS)
     except OSError as error:
         raise Refusal(f"Cannot remove {data / RUNS}: {error}.") from error
-
-
-def _is_worth_copying(entry: Path) -> bool:
-    if entry.is_symlink() or not os.access(entry, os.R_OK):
-        return False
-    if entry.is_dir():
-        return not entry.name.startswith(".") and os.access(entry, os.X_OK)
-    return entry.is_file() and entry.stat().st_size <= MAX_COPY_BYTES
 
 
 def _is_own_file(path: Path) -> bool:

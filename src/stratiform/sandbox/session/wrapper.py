@@ -12,16 +12,16 @@ import zipfile
 from pathlib import Path
 
 from stratiform.sandbox.refusal import Refusal
+from stratiform.sandbox.session import guard, shims, written_files
 from stratiform.sandbox.session.mirror import Mirror
 
-GUARD_WORKSPACE = "stratiform-sandbox"
-"""TF_WORKSPACE for a program that is started around this wrapper, by its full path."""
-USER_WORKSPACE = "STRATIFORM_SANDBOX_WORKSPACE"
 _STATELESS = ("fmt", "version", "login", "logout")
+_APPLYING = ("apply", "destroy", "test")
 _STATE_OPTIONS = ("state", "state-out", "backup", "backup-out")
 _OUTPUT_OPTIONS = ("out", "generate-config-out", "junit-xml", "json-into")
 _BACKEND_OPTIONS = ("backend", "backend-config", "cloud", "migrate-state", "force-copy", "reconfigure")
-_TAKE_A_VALUE = (*_STATE_OPTIONS, *_OUTPUT_OPTIONS, "backend-config")
+_PLAN_OPTIONS = ("var", "var-file", "target", "target-file", "exclude", "exclude-file", "replace")
+_TAKE_A_VALUE = (*_STATE_OPTIONS, *_OUTPUT_OPTIONS, *_PLAN_OPTIONS, "backend-config", "parallelism", "lock-timeout")
 _LOCAL_MIRRORS = ("terraform.d/plugins", "~/.terraform.d/plugins", "~/.local/share/terraform/plugins")
 
 
@@ -29,21 +29,27 @@ def rewrite(data: Path, program: str, arguments: list[str], environment: dict[st
     """The arguments to run the real program with. Prepares the mirror, and edits the environment to suit."""
     at = next((index for index, word in enumerate(arguments) if not word.startswith("-")), None)
     if at is None or arguments[at] in _STATELESS:
+        environment["TF_CLI_ARGS"] = shlex.join(guard.users_arguments(environment.get("TF_CLI_ARGS", "")))
         return arguments
     leading, command, rest = arguments[:at], arguments[at], arguments[at + 1 :]
     directory = Path(next((word.partition("=")[2] for word in leading if _option(word) == "chdir"), ".")).resolve()
     if not directory.is_dir():
         raise Refusal(f"There is no directory {directory}.")
     mirror = Mirror(data, directory, environment.pop("TF_DATA_DIR", "") or ".terraform")
-    if environment.get("TF_WORKSPACE") == GUARD_WORKSPACE:
-        environment["TF_WORKSPACE"] = environment.get(USER_WORKSPACE, "")
-    for name in [name for name in environment if re.fullmatch(rf"TF_CLI_ARGS(_{re.escape(command)}(_.*)?)?", name)]:
-        environment[name] = shlex.join(_confined(mirror, command, shlex.split(environment[name])))
+    environment["TF_WORKSPACE"] = guard.users_workspace(environment)
+    its_variables = re.compile(rf"TF_CLI_ARGS(_{re.escape(command.replace('-', '_'))}(_.*)?)?")
+    added = []
+    for name in sorted(filter(its_variables.fullmatch, environment)):
+        words = _confined(mirror, command, guard.users_arguments(environment[name]))
+        environment[name] = shlex.join(words)
+        added += words
     rest = _confined(mirror, command, rest)
     mirror.prepare(program, environment)
     _add_workspace(mirror, environment.get("TF_WORKSPACE") or mirror.workspace())
     if command == "workspace" and rest[:1] == ["select"]:
         _add_workspace(mirror, rest[-1])
+    if command in _APPLYING and not {"help", "h"} & set(map(_option, rest)):
+        written_files.protect(mirror, program, command, [*added, *rest], environment)
     if command == "init":
         rest = [*_plugin_directories(mirror), *rest]
     return [f"-chdir={mirror.path}", *(word for word in leading if _option(word) != "chdir"), command, *rest]
@@ -101,10 +107,13 @@ def main() -> None:
     data, program, *arguments = sys.argv[1:]
     environment = dict(os.environ)
     try:
-        arguments = rewrite(Path(data), program, arguments, environment)
+        if tried := shims.already_tried(arguments, environment):
+            program = shims.next_program(program, tried, environment)
+        else:
+            arguments = rewrite(Path(data), program, arguments, environment)
         # Python ignores SIGPIPE, and the program would inherit that.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        os.execve(program, [program, *arguments], environment)
+        os.execve(program, [program, *arguments], shims.noting([*tried, program], arguments, environment))
     except (Refusal, OSError, ValueError, zipfile.BadZipFile) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
