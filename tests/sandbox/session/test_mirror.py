@@ -42,6 +42,7 @@ locals {
     }
     provider "google" { credentials = "c" }
   END
+  id    = provider::google::name_from_id("%{ if "}" == "{" }${ { a = "}" }.a }%{ endif }")
 }
 provider "other" { credentials = "d" }
 provider "google" {
@@ -54,8 +55,11 @@ provider google-beta {
 """
 
 
-def test_only_googles_provider_blocks_are_overridden(tmp_path):
-    (tmp_path / "a.tf").write_text(TRICKY)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_only_googles_provider_blocks_are_overridden(tmp_path, encoding, newline):
+    (tmp_path / "a.tf").write_text(TRICKY, encoding, newline=newline)
+    (tmp_path / "broken.tf").write_bytes(b'resource "a" { = \xff "${')
+    (tmp_path / "deep.tf").write_text("a {\n" * 2000 + "}\n" * 2000)
     (tmp_path / "b.tf.json").write_text(json.dumps({"provider": {"stratiform": {"impersonate_service_account": "a"}}}))
     (tmp_path / "broken.tf.json").write_text("{")
     (tmp_path / "c.tofu").write_text('provider "google" { credentials = "g" }')

@@ -5,10 +5,9 @@ import subprocess
 
 import pytest
 
-from stratiform.sandbox.session import copies
+from stratiform.sandbox.session import copies, written_files
+from stratiform.sandbox.session.mirror import Mirror
 from tools import toolchain
-
-pytestmark = pytest.mark.cli
 
 LOCAL = 'terraform {\nrequired_providers {\nlocal = { source = "registry.terraform.io/hashicorp/local" }\n}\n}\n'
 MODULE = """
@@ -50,6 +49,7 @@ def files(directory):
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
+@pytest.mark.cli
 @pytest.mark.parametrize("cli", ["tofu", "terraform"])
 def test_relative_paths_never_reach_real_files(shell, cli, tmp_path):
     names = ["../above", "../other/deep/file", ".hidden/file", "large", "link", "linked/file"]
@@ -75,6 +75,7 @@ def test_relative_paths_never_reach_real_files(shell, cli, tmp_path):
     assert files(tmp_path) == before
 
 
+@pytest.mark.cli
 def test_an_absolute_path_is_refused_if_the_file_exists_and_announced_if_not(shell):
     initialise(shell, "tofu", ABSOLUTE)
     mine, new = shell.directory / "mine", shell.directory / "new"
@@ -89,3 +90,23 @@ def test_an_absolute_path_is_refused_if_the_file_exists_and_announced_if_not(she
     assert mine.read_text() == "real"
     for verb in ("writes", "deletes"):
         assert f"Warning: local_sensitive_file.key {verb} the real file {new}" in output
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text", "warning"),
+    [
+        ("plan", "a.tf", 'data "archive_file" "dags" {}', "archive_file really runs"),
+        ("apply", "a.tf", "resource a b {\nprovisioner local-exec {}\n}", "local-exec really runs"),
+        ("apply", "a.tf.json", '{"resource": {"a": {"b": {"provisioner": [{"local-exec": {}}]}}}}', "local-exec"),
+        ("test", "a.tofu", 'resource "local_file" "b" {}', "cannot tell in advance"),
+        ("plan", "a.tf", "resource a b {\nprovisioner local-exec {}\n}", None),
+        ("test", "a.tf", '# provisioner "local-exec" {}\ndata "local_file" "read" {}', None),
+    ],
+)
+def test_a_warning_is_given_only_for_what_the_command_may_write(tmp_path, capsys, command, name, text, warning):
+    mirror = Mirror(tmp_path / "data", tmp_path, ".terraform")
+    mirror.path.mkdir(parents=True)
+    (mirror.path / name).write_text(text)
+    written_files.protect(mirror, "tofu", command, [], {})
+    output = capsys.readouterr().err
+    assert warning in output if warning else not output

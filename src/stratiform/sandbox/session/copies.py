@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from stratiform.sandbox.session import hcl
+
 MAX_COPIES = 1000
 MAX_COPY_BYTES = 2**20
-_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _RELATIVE_PATH = re.compile(r"""(?:(?<![\w./])(?=\.\.?/)|\$\{path\.(?:module|root)\}/+)([^"'$\s\0][^"'$\n\0]*)""")
 
 
@@ -28,15 +28,6 @@ def choose(root: Path, left_out: Collection[Path], written: Iterable[Path]) -> s
     return {parent for path in chosen for parent in (path, *path.parents)}
 
 
-def configuration(directory: Path) -> str:
-    """The text of a module's files. Terraform itself reports those that it cannot read."""
-    texts = []
-    for path in directory.glob("[!.]*"):
-        with suppress(OSError):
-            texts.append(path.read_text(errors="replace") if path.name.endswith(_SUFFIXES) else "")
-    return "\n".join(texts)
-
-
 def real_path(path: Path) -> Path:
     """Like `Path.resolve`, which raises for a loop of links."""
     return Path(os.path.realpath(path))
@@ -46,7 +37,7 @@ def _named_paths(root: Path, barred: Collection[Path]) -> list[Path]:
     """The root, and each relative path in its files or in those of a directory that they name. Some do not exist."""
     found = [root]
     for directory in filter(os.path.isdir, found):
-        for text in _RELATIVE_PATH.findall(configuration(directory)):
+        for text in _RELATIVE_PATH.findall("\n".join(source for _, source in hcl.files(directory))):
             # A path in a command ends at a space. A module's source is relative to its caller, and others to the root.
             paths = {real_path(base / one) for base in (directory, root) for one in (text, text.split()[0])}
             found += sorted(path for path in paths if path not in found and not _is_within(path, barred))

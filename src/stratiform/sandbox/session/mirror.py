@@ -55,11 +55,10 @@ class Mirror:
         """The one that is selected."""
         return _read(self._own / "environment").strip() or "default"
 
-    def configuration(self) -> str:
-        """The text of the root module, and of every module that it calls."""
+    def modules(self) -> set[Path]:
+        """The directories of the root module and of every module that it calls."""
         modules = json.loads(_read(self._own / "modules/modules.json") or "{}").get("Modules") or []
-        directories = {".", *(module["Dir"] for module in modules)}
-        return "\n".join(copies.configuration(self.path / directory) for directory in directories)
+        return {self.path, *(self.path / module["Dir"] for module in modules)}
 
     def escape(self, name: str) -> Path | None:
         """The real file that a write to this name would reach, or None if the write stays in the mirror."""

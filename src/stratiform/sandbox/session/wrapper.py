@@ -16,7 +16,6 @@ from stratiform.sandbox.session import guard, shims, written_files
 from stratiform.sandbox.session.mirror import Mirror
 
 _STATELESS = ("fmt", "version", "login", "logout")
-_APPLYING = ("apply", "destroy", "test")
 _STATE_OPTIONS = ("state", "state-out", "backup", "backup-out")
 _OUTPUT_OPTIONS = ("out", "generate-config-out", "junit-xml", "json-into")
 _BACKEND_OPTIONS = ("backend", "backend-config", "cloud", "migrate-state", "force-copy", "reconfigure")
@@ -48,7 +47,7 @@ def rewrite(data: Path, program: str, arguments: list[str], environment: dict[st
     _add_workspace(mirror, environment.get("TF_WORKSPACE") or mirror.workspace())
     if command == "workspace" and rest[:1] == ["select"]:
         _add_workspace(mirror, rest[-1])
-    if command in _APPLYING and not {"help", "h"} & set(map(_option, rest)):
+    if not {"help", "h"} & set(map(_option, rest)):
         written_files.protect(mirror, program, command, [*added, *rest], environment)
     if command == "init":
         rest = [*_plugin_directories(mirror), *rest]

@@ -4,29 +4,33 @@ Only a plan can tell where a `local_file` goes, so a configuration that has one 
 """
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from stratiform.sandbox.refusal import Refusal
-from stratiform.sandbox.session import shims
+from stratiform.sandbox.session import hcl, shims
 from stratiform.sandbox.session.mirror import Mirror
 
-_FILE_TYPE = re.compile(r"\blocal_(sensitive_)?file\b")
-_OTHER_WRITER = re.compile(r'"(local-exec|archive_file)"')
+_FILE_TYPES = ("local_file", "local_sensitive_file")
+_APPLYING = ("apply", "destroy", "test")
+# The sandbox cannot tell where these write. Each is listed with the commands that run it.
+_OTHER_WRITERS = {"archive_file": (*_APPLYING, "plan", "refresh", "import"), "local-exec": _APPLYING}
 _RISK = "If it writes outside the configuration's own directories, it changes your real files."
 
 
 def protect(mirror: Mirror, program: str, command: str, words: Sequence[str], environment: Mapping[str, str]) -> None:
     """Have the mirror copy the files that a command will write, and refuse or warn where it cannot."""
-    text = mirror.configuration()
-    for writer in sorted(set(_OTHER_WRITER.findall(text))):
-        _warn(f"{writer} really runs in the sandbox. {_RISK}")
-    if not _FILE_TYPE.search(text):
+    if not any(command in commands for commands in _OTHER_WRITERS.values()):
+        return
+    used = {name for module in mirror.modules() for name in _types_used(module)}
+    for writer, commands in _OTHER_WRITERS.items():
+        if writer in used and command in commands:
+            _warn(f"{writer} really runs in the sandbox. {_RISK}")
+    if command not in _APPLYING or used.isdisjoint(_FILE_TYPES):
         return
     changes = None if command == "test" else _planned_changes(mirror, program, command, words, environment)
     if changes is None:
@@ -44,6 +48,16 @@ def protect(mirror: Mirror, program: str, command: str, words: Sequence[str], en
         for address, name in files.items():
             if name and (path := mirror.escape(name)):
                 _warn(f"{address} {verb} the real file {path}, which is outside the sandbox.")
+
+
+def _types_used(module: Path) -> Iterator[str]:
+    """The types of a module's resources and provisioners, and of its data sources that write."""
+    for document in hcl.documents(module):
+        yield from (name for name, _ in hcl.labelled(document.get("data")) if name in _OTHER_WRITERS)
+        for resource_type, named in hcl.labelled(document.get("resource")):
+            yield resource_type
+            for _, body in hcl.labelled(named):
+                yield from (name for name, _ in hcl.labelled(body.get("provisioner")))
 
 
 def _planned_changes(
@@ -79,7 +93,7 @@ def _file_names(changes: list[dict[str, Any]], action: str, side: str) -> dict[s
     return {
         one["address"]: one["change"][side].get("filename")
         for one in changes
-        if _FILE_TYPE.fullmatch(one["type"]) and action in one["change"]["actions"]
+        if one["type"] in _FILE_TYPES and action in one["change"]["actions"]
     }
 
 
