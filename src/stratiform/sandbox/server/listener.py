@@ -69,7 +69,10 @@ def _listen(port: int) -> socket.socket:
 
 
 class _Server:
-    """Runs uvicorn, and keeps its own list of connections, so that it can drop one and can stop without a wait."""
+    """Runs uvicorn, and keeps its own list of connections, so that it can drop one and can stop without a wait.
+
+    ASGI offers neither, so this relies on how uvicorn works inside. pyproject.toml therefore limits uvicorn's version.
+    """
 
     def __init__(self, dispatcher: Dispatcher, latency_ms: float, observer: Observer | None, connect: str) -> None:
         self.stopping = asyncio.Event()
