@@ -198,6 +198,16 @@ def test_the_filter_finds_names_labels_and_kinds_with_no_table_of_their_own(sand
     assert "b" not in {tag for tag, _ in nothing.elements}
 
 
+def test_objects_that_a_panel_leaves_out_can_still_be_found(sandbox):
+    place = "/compute/v1/projects/demo/global"
+    sandbox.api("POST", f"{place}/networks", {"name": "main", "autoCreateSubnetworks": True})
+    routes = sandbox.api("GET", f"{place}/routes")["items"]
+    assert routes
+    assert "demo/routes" not in visit(sandbox).rows
+    found = visit(sandbox, "/?table=demo/default-objects&filter=compute.route").rows["demo/default-objects"]
+    assert sorted(found) == sorted(f"global/routes/{route['name']} compute.route" for route in routes)
+
+
 def test_only_projects_in_which_something_was_made_are_listed_under_anchors_that_last(sandbox):
     sandbox.api("GET", "/compute/v1/projects/mistyped/global/networks")
     sandbox.refusal("POST", "/dns/v1/projects/refused/managedZones", {"name": "Bad_Name!"})

@@ -94,22 +94,25 @@ def _tables(
     defaults: set[tuple[str, ...]],
 ) -> Iterator[Table]:
     panels = [panel for service in services for panel in service.panels]
+    shown: set[tuple[str, str]] = set()
     for panel in panels:
         rows = sorted(stored.get(panel.kind, []), key=_in_name_order)
         lines = [_line(cells, row) for row in rows for cells in panel.lines(world, row)]
+        shown |= {(panel.kind, line.name) for line in lines}
         yield Table(panel.title, panel.columns, lines, project)
 
-    shown = {*(panel.kind for panel in panels), *(service.operation_kind for service in services)}
-    others = sorted((row for kind in stored.keys() - shown for row in stored[kind]), key=_in_name_order)
+    titles = {service.operation_kind: service.title for service in services}
+    others = [row for kind in stored.keys() - titles for row in stored[kind] if (kind, row.name) not in shown]
+    # A panel leaves out only what Google adds by itself, such as a network's routes.
+    with_panel = {panel.kind for panel in panels}
     made: list[Line] = []
     given: list[Line] = []
-    for row in others:
+    for row in sorted(others, key=_in_name_order):
         line = _line([row.name.removeprefix(f"projects/{project}/"), row.kind], row)
-        (given if (row.kind, row.name) in defaults else made).append(line)
+        (given if row.kind in with_panel or (row.kind, row.name) in defaults else made).append(line)
     yield Table("Other objects", ("Name", "Kind"), made, project)
     yield Table("Default objects", ("Name", "Kind"), given, project, folded=True)
 
-    titles = {service.operation_kind: service.title for service in services}
     operations = [(title, Operation(**row.body)) for kind, title in titles.items() for row in stored.get(kind, [])]
     operations.sort(key=lambda pair: -pair[1].started)
     yield Table("Operations", _OPERATION_COLUMNS, [_operation_line(*pair, project) for pair in operations], project)
