@@ -50,6 +50,7 @@ def test_members_are_vms_that_name_their_group(compute, group):
     made = group(2, allInstancesConfig={"properties": {"labels": {"team": "web"}}})
     members = compute.call("POST", f"{WEB}/listManagedInstances")["managedInstances"]
     assert {member["name"] for member in members} == machines(compute).keys()
+    assert members[0]["version"] == {"instanceTemplate": made["instanceTemplate"]}
     vm = compute.get(members[0]["instance"])
     assert (vm["status"], vm["labels"]) == ("RUNNING", {"team": "web"})
     assert {item["key"]: item["value"] for item in vm["metadata"]["items"]}["created-by"].endswith(WEB)
@@ -206,6 +207,7 @@ def test_autoscalers_that_are_refused(compute, group):
         assert message in compute.refusal("POST", AUTOSCALERS, body).message
     compute.post(AUTOSCALERS, autoscaler())
     assert compute.refusal("POST", AUTOSCALERS, autoscaler("second")).reason == "resourceInUseByAnotherResource"
+    assert compute.refusal("PATCH", AUTOSCALERS, autoscaler(name=None)).status == 404
 
 
 def test_a_group_that_an_earlier_release_stored_keeps_its_vms(tmp_path):

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.sandbox.compute.client import REGION, ZONE
-from tests.support.workspace import header
+from tests.support.workspace import SOURCES, header
+from tools import toolchain
 
 pytestmark = pytest.mark.cli
 
@@ -66,6 +67,9 @@ def test_groups_and_load_balancing(workspace, compute):
         listed = compute.call("POST", f"{ZONE}/instanceGroups/{group}/listInstances", {})
         return [one["instance"].rpartition("/")[2] for one in listed["items"]]
 
+    def is_stateful():
+        return compute.get(f"{ZONE}/instanceGroupManagers/stateful")["status"]["stateful"]["hasStatefulConfig"]
+
     def policy(path):
         return compute.get(f"{path}/getIamPolicy")["bindings"][0]["members"]
 
@@ -74,15 +78,18 @@ def test_groups_and_load_balancing(workspace, compute):
     directory.assert_empty_plan()
     assert (machines("rolling"), machines("scaled")) == (["e2-small"] * 2, ["e2-small"])
     assert directory.outputs()["spread"] == len(machines("spread")) == 2
+    assert directory.outputs()["rolling"] == 2
     assert members("pets") == members("joined") == ["pet-0"]
+    assert is_stateful()
 
     directory.apply("-var=edited=true")
     directory.assert_empty_plan("-var=edited=true")
     assert (machines("rolling"), machines("scaled")) == (["e2-standard-2"] * 3, ["e2-small"] * 2)
     assert machines("spread") == ["e2-small"] * 3 + ["e2-standard-2"]
     assert members("pets") == ["pet-1"]
-    for group in (f"{ZONE}/instanceGroups/pets", f"{ZONE}/instanceGroups/rolling", f"{REGION}/instanceGroups/spread"):
-        assert compute.get(group)["namedPorts"] == [{"name": "http", "port": 8080}]
+    assert not is_stateful()
+    for scope, group in [(ZONE, "pets"), (ZONE, "joined"), (ZONE, "rolling"), (REGION, "spread")]:
+        assert compute.get(f"{scope}/instanceGroups/{group}")["namedPorts"] == [{"name": "http", "port": 8080}]
     assert (
         compute.get(f"{REGION}/autoscalers/spread")["autoscalingPolicy"]["cpuUtilization"]["utilizationTarget"] == 0.8
     )
@@ -101,7 +108,6 @@ def test_groups_and_load_balancing(workspace, compute):
 
 
 def test_capacity_and_networks(workspace, compute):
-    # google_compute_reservation reads from a fixed address of Google's, so it cannot be used in the sandbox.
     reserved = {"count": 1, "instanceProperties": {"machineType": "n2-standard-2"}}
     reservation = compute.post(f"{ZONE}/reservations", {"name": "held", "specificReservation": reserved})["selfLink"]
     routes = compute.names("global/routes")
@@ -145,3 +151,23 @@ def test_capacity_and_networks(workspace, compute):
         assert compute.everything(collection) == []
     assert (compute.names("global/addresses"), compute.names("global/routes")) == ([], routes)
     assert compute.get("projects/demo")["xpnProjectStatus"] != "HOST"
+
+
+def test_a_reservation(workspace, compute, tmp_path):
+    """Uses the older upstream, because 7.33.0 lists a reservation's blocks at a fixed address of Google's."""
+    plugins = toolchain.prefix("terraform-provider-google", toolchain.OLDER_UPSTREAM) / "plugins"
+    override = f'"{SOURCES["google"]}" = "{next(plugins.glob(SOURCES["google"] + "/*/*"))}"'
+    (tmp_path / "older.tfrc").write_text(f"provider_installation {{\ndev_overrides {{\n{override}\n}}\n}}\n")
+    configuration = Path(__file__).with_name("configurations") / "reservation.tf"
+    directory = workspace().write(header("google", settings='project = "demo"') + configuration.read_text())
+    directory.environment["TF_CLI_CONFIG_FILE"] = str(tmp_path / "older.tfrc")
+
+    directory.apply()
+    made = compute.get(f"{ZONE}/reservations/held")
+    assert made["specificReservation"]["count"] == "1"
+    directory.apply("-var=edited=true")
+    directory.assert_empty_plan("-var=edited=true")
+    resized = compute.get(made["selfLink"])
+    assert (resized["id"], resized["specificReservation"]["count"]) == (made["id"], "3")
+    directory.destroy("-var=edited=true")
+    assert compute.everything("reservations") == []

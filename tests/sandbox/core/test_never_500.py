@@ -29,6 +29,7 @@ VALUES = {
 PARAMETERS = ["updateMask", "filter", "pageSize", "maxResults", "name", "uploadType", "networkInterface", "prefix"]
 DISK = {"boot": True, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}
 MACHINE = {"disks": [DISK], "networkInterfaces": [{"network": "global/networks/default"}]}
+GROUP = "zones/us-central1-a/instanceGroupManagers/thing"
 YARN = {"gracefulDecommissionTimeout": "60s", "scaleUpFactor": 1, "scaleDownFactor": 1}
 # A sound body for each collection, so that nonsense also reaches the code behind the first checks.
 SOUND = {
@@ -40,6 +41,13 @@ SOUND = {
     "routers": {"name": "thing", "network": "global/networks/default"},
     "instances": {"name": "thing", "machineType": "zones/us-central1-a/machineTypes/n1-standard-2", **MACHINE},
     "instanceTemplates": {"name": "thing", "properties": {"machineType": "n1-standard-2", **MACHINE}},
+    "instanceGroupManagers": {"name": "thing", "instanceTemplate": "global/instanceTemplates/thing", "targetSize": 1},
+    "autoscalers": {"name": "thing", "target": GROUP, "autoscalingPolicy": {"maxNumReplicas": 2}},
+    "healthChecks": {"name": "thing", "type": "TCP", "tcpHealthCheck": {}},
+    "backendServices": {"name": "thing"},
+    "nodeTemplates": {"name": "thing", "nodeType": "n1-node-96-624"},
+    "storagePools": {"name": "thing", "storagePoolType": "hyperdisk-balanced", "poolProvisionedCapacityGb": 10240},
+    "resourcePolicies": {"name": "thing"},
     "clusters": {"clusterName": "thing", "projectId": "demo", "config": {}},
     "environments": {"name": "projects/demo/locations/us-central1/environments/thing"},
     "autoscalingPolicies": {"id": "thing", "workerConfig": {"maxInstances": 3}, "basicAlgorithm": {"yarnConfig": YARN}},

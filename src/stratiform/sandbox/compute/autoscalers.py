@@ -41,7 +41,7 @@ class Autoscalers(Resources):
     def name_of(self, request: Request, identifier: str | None = None) -> str:
         """A patch or an update names its autoscaler in the query or in the body, not in the path."""
         if identifier is None and "id" not in request.params:
-            identifier = request.query.get("autoscaler") or request.body.get("name", "")
+            identifier = request.query.get("autoscaler") or request.body.get("name") or ""
         return super().name_of(request, identifier)
 
     def view(self, world: World, row: Row) -> Json:

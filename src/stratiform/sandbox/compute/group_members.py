@@ -1,6 +1,7 @@
 """The VMs of a managed instance group: making them, replacing them and deleting them."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from stratiform.sandbox.compute.instances import INSTANCES, arrival
 from stratiform.sandbox.compute.links import last, path_of, project_of
@@ -9,6 +10,20 @@ from stratiform.sandbox.core import Json, World, owned_by, project_number
 
 MANAGER = "compute.instanceGroupManager"
 _MEMBERS = "compute.group_members"
+
+
+class Version(NamedTuple):
+    """What tells one of a group's versions from another."""
+
+    name: str
+    template: str
+
+    @staticmethod
+    def of(version: Json) -> "Version":
+        return Version(version.get("name", ""), version["instanceTemplate"])
+
+    def shown(self) -> Json:
+        return {"instanceTemplate": self.template} | ({"name": self.name} if self.name else {})
 
 
 class Members:
@@ -20,11 +35,11 @@ class Members:
         self.name = path_of(group["selfLink"])
         stored = world.store.get(_MEMBERS, self.name) or {}
         # Older stores hold only the names.
-        versions, first = stored.get("versions", {}), _identity(group["versions"][0])
-        self.versions: dict[str, Json] = {vm: versions.get(vm, first) for vm in stored.get("names", [])}
+        versions, first = stored.get("versions", {}), group["versions"][0]
+        self.versions: dict[str, Version] = {vm: Version.of(versions.get(vm, first)) for vm in stored.get("names", [])}
 
     def save(self) -> None:
-        record = {"names": list(self.versions), "versions": self.versions}
+        record = {"names": list(self.versions), "versions": {vm: one.shown() for vm, one in self.versions.items()}}
         self.world.store.put(_MEMBERS, self.name, record, tags=[owned_by(MANAGER, self.name)])
 
     def instances(self) -> list[Json]:
@@ -32,11 +47,10 @@ class Members:
 
     def outdated(self) -> list[str]:
         """The VMs of versions that the group no longer has, or has too many VMs of."""
-        places, outdated = self._places(), []
+        room, outdated = self._wanted(), []
         for vm, version in self.versions.items():
-            if version in places:
-                places.remove(version)
-            else:
+            room[version] -= 1
+            if room[version] < 0:
                 outdated.append(vm)
         return outdated
 
@@ -48,7 +62,7 @@ class Members:
         if policy.get("type") == "PROACTIVE":
             self.update(self.outdated())
         self.recreate([vm for vm in self.versions if self.world.store.get(INSTANCES.kind, vm) is None])
-        for version in self._open_places()[: size - len(self.versions)]:
+        for version in self._missing()[: size - len(self.versions)]:
             self._create(self._new_name(), version)
 
     def update(self, vms: list[str]) -> None:
@@ -58,26 +72,23 @@ class Members:
     def recreate(self, vms: list[str], *, keep_names: bool = True) -> None:
         for vm in vms:
             self.delete(vm)
-        for vm, version in zip(vms, self._open_places(), strict=False):
+        for vm, version in zip(vms, self._missing(), strict=False):
             self._create(vm if keep_names else self._new_name(), version)
 
     def delete(self, vm: str) -> None:
         self.world.run(INSTANCES.removal(vm))
         del self.versions[vm]
 
-    def _places(self) -> list[Json]:
-        """A version for each VM of the target size."""
-        size, places = self.group["targetSize"], []
+    def _wanted(self) -> Counter[Version]:
+        """How many VMs each version should have."""
+        size, versions = self.group["targetSize"], []
         for version in self.group["versions"]:
-            places += [_identity(version)] * version.get("targetSize", {}).get("calculated", size)
-        return places[:size]
+            versions += [Version.of(version)] * version.get("targetSize", {}).get("calculated", size)
+        return Counter(versions[:size])
 
-    def _open_places(self) -> list[Json]:
-        places = self._places()
-        for version in self.versions.values():
-            if version in places:
-                places.remove(version)
-        return places
+    def _missing(self) -> list[Version]:
+        """A version for each VM that the group lacks."""
+        return list((self._wanted() - Counter(self.versions.values())).elements())
 
     def _least_needed(self) -> str:
         """A VM in the fullest zone: an outdated one if there is any, and otherwise the newest."""
@@ -90,8 +101,8 @@ class Members:
         zone = f"projects/{project_of(self.name)}/zones/{min(zones_in(self.group), key=counts.__getitem__)}"
         return f"{zone}/instances/{self.group['baseInstanceName'][:58]}-{self.world.store.next('group members'):04x}"
 
-    def _create(self, vm: str, version: Json) -> None:
-        template = TEMPLATES.require(self.world, path_of(version["instanceTemplate"]))
+    def _create(self, vm: str, version: Version) -> None:
+        template = TEMPLATES.require(self.world, path_of(version.template))
         body = overridden(template, vm, arrival("RUNNING"))
         shared = self.group.get("allInstancesConfig", {}).get("properties", {})
         metadata = {item["key"]: item.get("value", "") for item in body["metadata"].get("items", [])}
@@ -110,10 +121,6 @@ def zones_in(group: Json) -> list[str]:
 
 def _zone_of(vm: str) -> str:
     return vm.split("/")[3]
-
-
-def _identity(version: Json) -> Json:
-    return {field: version[field] for field in ("name", "instanceTemplate") if field in version}
 
 
 def _numbered(reference: str) -> str:

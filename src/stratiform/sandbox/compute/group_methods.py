@@ -24,7 +24,7 @@ def _managed_instance(members: Members, vm: Json) -> Json:
         "name": vm["name"],
         "instanceStatus": vm["status"],
         "currentAction": "NONE",
-        "version": members.versions[path_of(vm["selfLink"])],
+        "version": members.versions[path_of(vm["selfLink"])].shown(),
     }
 
 

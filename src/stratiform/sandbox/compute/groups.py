@@ -38,13 +38,7 @@ class Groups(Resources):
         "instanceLifecyclePolicy": {"defaultActionOnFailure": "REPAIR", "forceUpdateOnRepair": "NO"},
         "updatePolicy": {"type": "OPPORTUNISTIC", "minimalAction": "REPLACE", "replacementMethod": "SUBSTITUTE"},
     }
-    outputs: ClassVar = {
-        "status": {
-            "isStable": True,
-            "allInstancesConfig": {"effective": True},
-            "stateful": {"hasStatefulConfig": False, "perInstanceConfigs": {"allEffective": True}},
-        }
-    }
+    outputs: ClassVar = {"status": {"isStable": True, "allInstancesConfig": {"effective": True}}}
 
     def fill(self, world: World, name: str, body: Json, old: Json | None) -> None:
         if world.store.get(INSTANCE_GROUP, instance_group_of(name)):
@@ -77,7 +71,11 @@ class Groups(Resources):
 
     def view(self, world: World, row: Row) -> Json:
         members = Members(world, row.body)
-        status = row.body["status"] | {"versionTarget": {"isReached": not members.outdated()}}
+        is_stateful = any(row.body.get("statefulPolicy", {}).get("preservedState", {}).values())
+        status = row.body["status"] | {
+            "versionTarget": {"isReached": not members.outdated()},
+            "stateful": {"hasStatefulConfig": is_stateful, "perInstanceConfigs": {"allEffective": True}},
+        }
         if autoscaler := autoscaler_of(world, row.name):
             status["autoscaler"] = autoscaler.body["selfLink"]
         return row.body | {"status": status, "currentActions": {"none": len(members.versions)}}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
 from stratiform.sandbox.compute import refusals
+from stratiform.sandbox.compute.labels import fill_labels, set_labels
 from stratiform.sandbox.compute.links import global_scope, last, path_of, project_of, resolve, url
 from stratiform.sandbox.compute.lists import aggregated_list, plain_list, sorted_page, wants_newest_first
 from stratiform.sandbox.compute.service import SERVICE, check_place, now, operate, place_of
@@ -29,7 +30,6 @@ from stratiform.sandbox.core.paging import Page
 Edit = Callable[[Request, Json], None]
 
 NAME = r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?"
-MOST_LABELS = 64
 # How many carriers of each label a filter counts, to start from the rarest.
 _LABEL_SAMPLE = 100
 # Fields whose empty string, or whose members' empty strings, Google gives back.
@@ -49,21 +49,6 @@ def tidy(value: Any) -> Any:
             item in (None, []) or (item == "" and field not in _KEPT_WHEN_BLANK) or (field == "labels" and not item)
         )
     }
-
-
-def check_labels(labels: dict[str, str]) -> None:
-    if len(labels) > MOST_LABELS:
-        raise refusals.bad_field("labels", len(labels), f"At most {MOST_LABELS} labels are allowed.")
-    for key, value in labels.items():
-        fits = re.fullmatch(r"[^\W\d_][\w-]{0,62}", key) and re.fullmatch(r"[\w-]{0,63}", value)
-        if not fits or (key + value).lower() != key + value:
-            rule = "Keys and values hold up to 63 lowercase letters, digits, _ and -, and a key starts with a letter."
-            raise refusals.bad_field("labels", f"{key}={value}", rule)
-
-
-def fill_labels(body: Json) -> None:
-    check_labels(body.get("labels", {}))
-    body["labelFingerprint"] = fingerprint(body.get("labels", {}))
 
 
 class Resources(Collection):
@@ -182,7 +167,7 @@ class Resources(Collection):
 
     def serve(self, *verbs: str) -> Self:
         if self.labelled:
-            self.edit("setLabels")(_set_labels)
+            self.edit("setLabels")(set_labels)
         if "aggregate" in verbs:
             self.service.get(f"projects/{{project}}/aggregated/{self.plural}")(self.aggregate)
         return super().serve(*(verb for verb in verbs if verb != "aggregate"))
@@ -255,11 +240,6 @@ def users_of(world: World, tag: str) -> Json:
     """The `users` field of a disk or an address."""
     rows: list[Row] = world.store.tagged(tag)
     return {"users": [url(row.name) for row in rows]} if rows else {}
-
-
-def _set_labels(request: Request, body: Json) -> None:
-    refusals.check_fingerprint(request.body.get("labelFingerprint"), body["labelFingerprint"], "labels")
-    body["labels"] = request.body.get("labels", {})
 
 
 @step("compute.fail")

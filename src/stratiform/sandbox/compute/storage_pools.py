@@ -2,9 +2,10 @@
 
 from typing import ClassVar
 
+from stratiform.sandbox.compute.labels import fill_labels
 from stratiform.sandbox.compute.links import last, scope_of, url
 from stratiform.sandbox.compute.refusals import bad_field
-from stratiform.sandbox.compute.resources import Resources, fill_labels
+from stratiform.sandbox.compute.resources import Resources
 from stratiform.sandbox.compute.service import ZONAL
 from stratiform.sandbox.core import Json, Row, World
 

@@ -5,6 +5,7 @@ import copy
 from stratiform.sandbox.compute import attachments, interfaces
 from stratiform.sandbox.compute.images import find_image
 from stratiform.sandbox.compute.keys import without_secrets
+from stratiform.sandbox.compute.labels import check_labels
 from stratiform.sandbox.compute.links import (
     expand,
     global_scope,
@@ -18,7 +19,7 @@ from stratiform.sandbox.compute.links import (
 from stratiform.sandbox.compute.networks import network_link
 from stratiform.sandbox.compute.properties import checked_tags, fill_metadata, fill_scheduling
 from stratiform.sandbox.compute.refusals import bad_field, required
-from stratiform.sandbox.compute.resources import Resources, check_labels
+from stratiform.sandbox.compute.resources import Resources
 from stratiform.sandbox.compute.service import GLOBAL, REGIONAL
 from stratiform.sandbox.compute.subnetworks import choose_subnetwork
 from stratiform.sandbox.core import Json, World, merge_patch

@@ -81,6 +81,28 @@ resource "google_compute_instance_group_manager" "scaled" {
   }
 }
 
+resource "google_compute_instance_group_manager" "stateful" {
+  name               = "stateful"
+  base_instance_name = "stateful"
+  target_size        = 1
+  version {
+    instance_template = google_compute_instance_template.web["old"].id
+  }
+  dynamic "stateful_disk" {
+    for_each = var.edited ? [] : [1]
+    content {
+      device_name = "persistent-disk-0"
+    }
+  }
+  dynamic "all_instances_config" {
+    for_each = var.edited ? [] : [1]
+    content {
+      labels   = { team = "data" }
+      metadata = { role = "broker" }
+    }
+  }
+}
+
 resource "google_compute_autoscaler" "scaled" {
   name   = "scaled"
   target = google_compute_instance_group_manager.scaled.id
@@ -158,8 +180,15 @@ resource "google_compute_instance_group" "pets" {
 resource "google_compute_instance_group" "joined" {
   name = "joined"
   lifecycle {
-    ignore_changes = [instances]
+    ignore_changes = [instances, named_port]
   }
+}
+
+resource "google_compute_instance_group_named_port" "joined" {
+  group = google_compute_instance_group.joined.name
+  zone  = "us-central1-a"
+  name  = "http"
+  port  = var.edited ? 8080 : 80
 }
 
 resource "google_compute_instance_group_membership" "joined" {
@@ -219,6 +248,14 @@ resource "google_compute_instance_template_iam_binding" "web" {
 data "google_compute_region_instance_group" "spread" {
   self_link  = google_compute_region_instance_group_manager.spread.instance_group
   depends_on = [google_compute_region_autoscaler.spread]
+}
+
+data "google_compute_instance_group_manager" "rolling" {
+  self_link = google_compute_instance_group_manager.rolling.self_link
+}
+
+output "rolling" {
+  value = data.google_compute_instance_group_manager.rolling.target_size
 }
 
 output "spread" {
