@@ -105,7 +105,7 @@ def test_no_route_crashes(service, caplog):
                 caplog.clear()
                 with pytest.raises(Undo), store.transaction():
                     if call(route, body, query) == 200 and message:
-                        render(dispatcher, Journal())
+                        render(dispatcher, Journal(), {}, "")
                     raise Undo
                 for record in caplog.records:
                     crashes[caplog.text.strip().rsplit("  File ", 1)[-1]] = (record.getMessage(), body, query)
