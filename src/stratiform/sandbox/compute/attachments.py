@@ -89,7 +89,9 @@ def _attach_existing(world: World, name: str, disk: Json, field: str) -> None:
     zones = [last(zone) for zone in source.get("replicaZones") or [source["zone"]]]
     if last(scope_of(name)) not in zones:
         raise bad_field(f"{field}.source", path, "The disk must be in the same zone as the instance.")
-    forced = disk.pop("forceAttach", False) and "region" in source
+    forced = disk.pop("forceAttach", False)
+    if forced and "region" not in source:
+        raise bad_field(f"{field}.forceAttach", "true", "Force attaching zonal disks is not supported.")
     for user in world.store.tagged(f"uses:{path_of(source['selfLink'])}"):
         modes = {one["mode"] for one in user.body["disks"] if one.get("source") == source["selfLink"]}
         if "READ_WRITE" in {disk["mode"], *modes} and not forced:

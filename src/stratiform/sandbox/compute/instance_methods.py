@@ -50,8 +50,15 @@ def _differ(old: Json, new: Json, fields: tuple[str, ...]) -> list[str]:
     return [field for field in fields if _essence(old.get(field)) != _essence(new.get(field))]
 
 
+def _require_local_ssd_choice(request: Request, instance: Json) -> None:
+    has_local_ssd = any(disk["type"] == "SCRATCH" for disk in instance.get("disks", []))
+    if has_local_ssd and "discardLocalSsd" not in request.query:
+        raise invalid("VM has a Local SSD attached but an undefined value for `discard-local-ssd`.", "badRequest")
+
+
 @INSTANCES.edit("stop")
 def stop(request: Request, instance: Json) -> None:
+    _require_local_ssd_choice(request, instance)
     if instance["status"] != "TERMINATED":
         instance["status"] = "STOPPING"
 
@@ -71,6 +78,7 @@ def start(request: Request, instance: Json) -> None:
 @INSTANCES.edit("suspend")
 def suspend(request: Request, instance: Json) -> None:
     require_status(instance, "suspend", "RUNNING")
+    _require_local_ssd_choice(request, instance)
     instance["status"] = "SUSPENDING"
 
 

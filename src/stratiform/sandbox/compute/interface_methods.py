@@ -68,6 +68,10 @@ def update_interface(request: Request, instance: Json) -> None:
             interface |= {"network": subnetwork["network"], "subnetwork": subnetwork["selfLink"]}
     if patch.get("networkIP") and patch["networkIP"] != interface.get("networkIP"):
         require_stopped(instance, "change an internal address")
+    if "aliasIpRanges" in patch:
+        old, new = ({one.get("ipCidrRange") for one in side.get("aliasIpRanges") or ()} for side in (interface, patch))
+        if old - new and new - old:
+            raise invalid("Cannot simultaneously add and remove alias IP ranges.")
     patched = merge_patch(interface, {field: value for field, value in patch.items() if value != ""})
     interface.clear()
     interface |= patched

@@ -28,7 +28,8 @@ def count_problem(interfaces: list[Json], cpus: int) -> str | None:
 
 def sharing_problem(interfaces: list[Json]) -> str | None:
     """Takes named interfaces whose networks and subnetworks are full URLs."""
-    attached = [interface for interface in interfaces if "subnetwork" in interface]
+    # RDMA interfaces may share both a network and a subnetwork.
+    attached = [one for one in interfaces if "subnetwork" in one and one.get("nicType") not in ("MRDMA", "IRDMA")]
     for subnetwork, count in Counter(interface["subnetwork"] for interface in attached).items():
         if count > 1:
             return f"Subnetworks must be distinct for NICs attached to a VM, but {count} use '{last(subnetwork)}'."

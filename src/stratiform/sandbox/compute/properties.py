@@ -48,3 +48,8 @@ def fill_scheduling(body: Json) -> None:
     if preemptible and (scheduling["automaticRestart"] or scheduling["onHostMaintenance"] != "TERMINATE"):
         why = "A preemptible instance needs automaticRestart false and onHostMaintenance TERMINATE."
         raise bad_field("scheduling.preemptible", "true", why)
+    action = scheduling.get("instanceTerminationAction")
+    can_end = preemptible or scheduling.keys() & {"maxRunDuration", "terminationTime"}
+    if action and scheduling["provisioningModel"] == "STANDARD" and not can_end:
+        why = "You cannot specify a termination action for a VM instance that has the standard provisioning model."
+        raise bad_field("scheduling.instanceTerminationAction", action, why)

@@ -35,6 +35,7 @@ FAMILIES = {
         "debian-13": Family("debian-13-trixie"),
         "debian-13-arm64": Family("debian-13-trixie-arm64"),
     },
+    "fedora-coreos-cloud": _named_alike("fedora-coreos-stable", size_gb=10),
     "rhel-cloud": _named_alike("rhel-8", "rhel-9", "rhel-10", size_gb=20),
     "rocky-linux-cloud": _named_alike(
         "rocky-linux-8", "rocky-linux-9", "rocky-linux-9-optimized-gcp", "rocky-linux-10", size_gb=20
