@@ -212,3 +212,29 @@ def test_the_container_declaration_is_warned_of(driver):
 )
 def test_refusals(change, message):
     assert message in text_of(problems(TYPE, WEB | change))
+
+
+@pytest.mark.parametrize("sizes", [{}, {"diskSizeGb": "375"}])
+@pytest.mark.parametrize(
+    ("sent", "written"), [("golden", "golden"), ("family/house", "house"), ("family/house", "demo/house")]
+)
+def test_an_imported_template_has_its_own_projects_image_and_a_local_ssd_of_375_gb(
+    driver, sandbox, sizes, sent, written
+):
+    compute = Compute(sandbox)
+    compute.post("global/images", {"name": "golden", "family": "house"})
+    boot = {"boot": True, "autoDelete": True, "initializeParams": {"sourceImage": f"global/images/{sent}"}}
+    scratch = {"type": "SCRATCH", "autoDelete": True, "initializeParams": {"diskType": "local-ssd"}, **sizes}
+    compute.template("web", disks=[boot, scratch])
+    template = driver.resource(TYPE).import_("web")
+    assert template.action(WEB | {"disk": [{"source_image": written}, SCRATCH]}) == "none"
+    assert template.action(WEB | {"disk": [{"source_image": f"other/{sent}"}, SCRATCH]}) == "replace"
+    assert "Image not found" in template.warnings
+
+
+def test_a_template_in_use_that_has_a_prefix_needs_only_the_lifecycle(driver, sandbox):
+    template = driver.create(TYPE, UNNAMED | {"name_prefix": "web-"})
+    fleet = {"name": "fleet", "instanceTemplate": template.state["self_link"], "targetSize": 0}
+    Compute(sandbox).post("zones/us-central1-a/instanceGroupManagers", fleet)
+    errors = template.destroy().errors
+    assert "create_before_destroy" in errors and "first delete its user" in errors and "name_prefix" not in errors

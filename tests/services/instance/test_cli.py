@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.sandbox.compute.client import Compute, boot_disk
 from tests.services.instance.world import VM, ZONE
 from tests.support.workspace import header
 
@@ -147,3 +148,55 @@ def test_import_with_generated_configuration(world, workspace):
     assert "1 imported, 0 added, 1 changed, 0 destroyed" in tofu.apply()
     assert world.verbs() == []
     tofu.assert_empty_plan()
+
+
+OWN_IMAGES = """
+resource "google_compute_instance_template" "web" {
+  provider     = PROVIDER
+  for_each     = toset(["golden", "house", "family/house"])
+  name         = "web-${replace(each.key, "/", "-")}"
+  machine_type = "n2-standard-4"
+  disk { source_image = each.key }
+  network_interface { network = "default" }
+}
+"""
+SIZELESS = """
+resource "google_compute_instance_template" "fast" {
+  provider     = PROVIDER
+  name         = "fast"
+  machine_type = "n2-standard-4"
+  disk { source_image = "debian-12" }
+  disk {
+    type         = "SCRATCH"
+    disk_type    = "local-ssd"
+    disk_size_gb = 375
+  }
+  network_interface { network = "default" }
+}
+import {
+  to = google_compute_instance_template.fast
+  id = "projects/demo/global/instanceTemplates/fast"
+}
+"""
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_adopting_keeps_own_images_and_sizeless_local_ssds_and_a_zonal_disk_is_not_forced(sandbox, workspace, cli):
+    compute = Compute(sandbox)
+    compute.post("global/images", {"name": "golden", "family": "house"})
+    scratch = {"type": "SCRATCH", "autoDelete": True, "initializeParams": {"diskType": "local-ssd"}}
+    compute.template("fast", machineType="n2-standard-4", disks=[boot_disk(), scratch])
+    template = 'google_compute_instance_template.web["house"].self_link'
+    booting = 'boot_disk {\ninitialize_params { image = "house" }\n}'
+    resources = OWN_IMAGES + SIZELESS + vm("vm", template, booting, "PROVIDER")
+    head = header("google", "stratiform")
+    run = workspace(cli).write(head + resources.replace("PROVIDER", "google"))
+    assert "1 imported, 4 added" in run.apply()
+    compute.post("global/images", {"name": "newer", "family": "house"})
+    assert (
+        "Warning: The boot image"
+        not in run.write(head + resources.replace("PROVIDER", "stratiform")).assert_empty_plan()
+    )
+
+    run.write(vm("forced", template, 'attached_disk {\nsource = "data"\nforce_attach = true\n}'), "forced.tf")
+    assert "Only a regional disk can be force-attached" in run.fails("plan")

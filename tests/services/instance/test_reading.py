@@ -9,7 +9,6 @@ from stratiform.services.compute.instance.disks import boot_parameters
 from stratiform.values import Problem, clone, known
 from tests.services.instance.world import MERGE, VM, ZONE
 from tests.support import recordings
-from tests.support.driver import expand
 
 LOOKUP = "google_compute_instance"
 PATH = "projects/demo/zones/us-central1-a/instances/vm"
@@ -47,30 +46,6 @@ def test_a_boot_disk_that_cannot_be_read_keeps_its_values(world, driver, sandbox
     sandbox.fault(path="/disks/", action="error", status=403)
     assert vm.action(config) == "none"
     assert vm.state == before and "compute.disks.get" in vm.warnings
-
-
-def test_a_private_image_family_need_not_resemble_its_images(world, driver):
-    config = world.config(boot_disk={"initialize_params": {"image": "debian-12"}})
-    vm = driver.create(VM, config)
-    vm.state["boot_disk"][0]["initialize_params"][0]["image"] = "projects/demo/global/images/build-1234"
-    plan = lifecycle.plan(
-        vm.handler, driver.provider(), expand(vm.handler.resource.fields, config), vm.state, Private(vm.private)
-    )
-    assert plan.empty
-
-
-@pytest.mark.parametrize(("owner", "action"), [("demo", "update"), ("debian-cloud", "replace")])
-def test_after_an_import_only_a_private_family_is_taken_on_trust(world, driver, owner, action):
-    config = world.config()
-    driver.create(VM, config)
-    vm = driver.resource(VM).import_("vm")
-    vm.state["boot_disk"][0]["initialize_params"][0]["image"] = f"projects/{owner}/global/images/build-1234"
-    config |= {"boot_disk": {"initialize_params": {"image": f"projects/{owner}/global/images/family/app"}}}
-    plan = lifecycle.plan(
-        vm.handler, driver.provider(), expand(vm.handler.resource.fields, config), vm.state, Private(vm.private)
-    )
-    assert ("replace" if plan.replace else "update") == action
-    assert bool(plan.private.get("resolved")) == (action == "update")
 
 
 def test_an_import_that_cannot_read_the_boot_disk_does_not_replace(world, driver, sandbox):

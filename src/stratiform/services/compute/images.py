@@ -3,30 +3,30 @@
 from urllib.parse import quote
 
 from stratiform.cloud import Client
-from stratiform.schema.spelling import last_segment, relative, segment_after
+from stratiform.schema.spelling import last_segment, relative
 from stratiform.values import Path, Problem
 
 _PUBLISHERS = {
-    "windows-sql": "windows-sql-cloud",
-    "centos": "centos-cloud",
-    "coreos": "coreos-cloud",
-    "debian": "debian-cloud",
-    "opensuse": "opensuse-cloud",
-    "rhel": "rhel-cloud",
-    "rocky-linux": "rocky-linux-cloud",
-    "sles": "suse-cloud",
-    "ubuntu": "ubuntu-os-cloud",
-    "windows": "windows-cloud",
+    "centos-": "centos-cloud",
+    "coreos-": "coreos-cloud",
     "cos-": "cos-cloud",
+    "debian-": "debian-cloud",
+    "fedora-coreos-": "fedora-coreos-cloud",
+    "opensuse-": "opensuse-cloud",
+    "rhel-": "rhel-cloud",
+    "rocky-linux-": "rocky-linux-cloud",
+    "sles-": "suse-cloud",
+    "sql-": "windows-sql-cloud",
+    "ubuntu-": "ubuntu-os-cloud",
+    "windows-": "windows-cloud",
 }
-_ABBREVIATIONS = {"win": "windows", "std": "standard", "ent": "enterprise", "exp": "express"}
-_VARIANTS = {"core", "minimal", "pro", "containers", "optimized"}
+"""The public project in which a name with this prefix is looked up, when the user's own project does not have it."""
 
 
 def image_paths(image: str, project: str) -> list[str]:
     """Every `projects/...` path that a spelling may mean, in the order in which they are tried."""
     image = relative(image)
-    publishers = [owner for word, owner in _PUBLISHERS.items() if word in image][:1]
+    publishers = [owner for prefix, owner in _PUBLISHERS.items() if last_segment(image).startswith(prefix)]
     match image.split("/"):
         case ["projects", _, _, *_]:
             return [image]
@@ -59,31 +59,6 @@ def resolve_image(compute: Client, project: str, image: str, path: Path = ()) ->
     raise Problem("Image not found", detail + (f" Tried: {', '.join(paths)}." if paths else ""), path)
 
 
-def same_image(wanted: str, stored: str) -> bool:
-    """Whether a disk's image is the one named, or by its name belongs to the family named."""
-    stored = relative(stored)
-    owner = segment_after(stored, "projects") or ""
-    paths = image_paths(wanted, owner)
-    families = f"projects/{owner}/global/images/family/"
-    return stored in (relative(wanted), *paths) or (
-        not stored.startswith(families)
-        and any(path.startswith(families) and _in_family(last_segment(stored), last_segment(path)) for path in paths)
-    )
-
-
-def may_be_of_family(wanted: str, stored: str) -> bool:
-    """Whether only a lookup could tell: unlike a vendor's, a project's own images need not be named after their family."""
-    owner = segment_after(relative(stored), "projects") or ""
-    families = f"projects/{owner}/global/images/family/"
-    paths = image_paths(wanted, owner)
-    own_family = bool(paths) and paths[0].startswith(families) and owner not in _PUBLISHERS.values()
-    return own_family and not same_image(wanted, stored)
-
-
-def _in_family(image: str, family: str) -> bool:
-    image_words = set(image.split("-"))
-    family_words = {_ABBREVIATIONS.get(word, word) for word in family.split("-")} - {"lts"}
-    if ("arm64" in image_words) != ("arm64" in family_words):
-        return False
-    # Vendors put a release's code name among its family's words, and reorder them.
-    return family in image or (family_words <= image_words and not _VARIANTS & (image_words - family_words))
+def may_be_same_image(one: str, other: str, project: str) -> bool:
+    """Whether two spellings can stand for one image, or for one family."""
+    return not set(image_paths(one, project)).isdisjoint(image_paths(other, project))

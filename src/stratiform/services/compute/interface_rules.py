@@ -48,6 +48,9 @@ def layout_problems(interfaces: list[State], project: Value, *, partial: bool = 
         both = f"Interfaces {one.position} and {other.position}"
         path = ("network_interface", other.position)
         shared_network = one.network if one.network == other.network else None
+        if one.rdma or other.rdma:
+            # RDMA interfaces may share both a network and a subnet.
+            continue
         if one.subnet and one.subnet == other.subnet:
             detail = f"{both} are both on the subnet {one.subnet[1]}. Give each a subnet of its own."
             yield Problem("Two interfaces on one subnet", detail, path)
@@ -74,7 +77,7 @@ def layout_problems(interfaces: list[State], project: Value, *, partial: bool = 
 
 def _missing_anchor(seats: list[_Seat], one: _Seat, other: _Seat) -> int | None:
     """The interface that must be in a shared network and is known not to be."""
-    if one.rdma or other.rdma or UNKNOWN in (seat.vlan for seat in seats):
+    if UNKNOWN in (seat.vlan for seat in seats):
         return None
     anchors = [seat.parent for seat in (one, other) if seat.vlan] or [0]
     return next((anchor for anchor in anchors if seats[anchor].network not in (None, one.network)), None)
@@ -91,7 +94,7 @@ def _seats(interfaces: list[State], project: Value, partial: bool) -> Iterator[_
             _name(interface.get("network_attachment"), project),
             parent,
             interface.get("vlan"),
-            rdma=interface.get("nic_type") in (*_RDMA, UNKNOWN),
+            rdma=interface.get("nic_type") in (*_RDMA, UNKNOWN) or (partial and not interface.get("nic_type")),
             automatic=not partial and not interface.get("subnetwork"),
         )
 

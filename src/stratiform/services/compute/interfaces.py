@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from stratiform.engine import Plan
 from stratiform.schema import SERVER, Codec, Scope, blocks, integer, text
 from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, between
-from stratiform.schema.codecs import IP_ADDRESS, RANGE_OR_SIZE, expand_link, link, same_link
+from stratiform.schema.codecs import IP_ADDRESS, expand_link, link, same_link
 from stratiform.schema.rules import at_least_one
 from stratiform.schema.spelling import relative, segment_after
 from stratiform.services.compute.machine import UPPER_CASE, unset_means
@@ -40,6 +40,13 @@ def _is_alias_range(value: str) -> bool:
         return bool(CIDR_OR_SIZE.passes(value) or ipaddress.ip_address(value))
     except ValueError:
         return False
+
+
+def same_alias_range(wanted: str, stored: str) -> bool:
+    """A size such as /24 accepts any range of that size, and an address is its /32."""
+    if wanted.startswith("/"):
+        return stored.endswith(wanted)
+    return wanted.removesuffix("/32") == stored.removesuffix("/32")
 
 
 def typed_as(kind: str) -> Codec:
@@ -87,7 +94,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
         text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
     ]),
     blocks("alias_ip_range", "Further internal addresses, as for containers.", api="aliasIpRanges", fields=[
-        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.", required=True, codec=RANGE_OR_SIZE, check=_ALIAS_RANGE),
+        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.", required=True, codec=Codec(same=same_alias_range), check=_ALIAS_RANGE),
         text("subnetwork_range_name", "The subnet's secondary range to take them from. Defaults to its primary range."),
     ]),
 ])

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from stratiform.cloud import ApiError, OperationFailed
 from stratiform.engine import Call, Handler, Plan
+from stratiform.engine.encode import encode
 from stratiform.schema import (
     REPLACE,
     SERVER,
@@ -29,6 +30,7 @@ from stratiform.services.compute import machine, metadata
 from stratiform.services.compute.common import SELF_LINK
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE, keep_idle_subnetwork_project
+from stratiform.services.compute.limits import termination_problems, warn_of_limits, warn_of_missing_image
 from stratiform.services.compute.preflight import check_subnet
 from stratiform.services.compute.template_disks import (
     DISK,
@@ -36,6 +38,7 @@ from stratiform.services.compute.template_disks import (
     first_disk_boots,
     in_stored_order,
     keep_stored_order,
+    spell_out,
 )
 from stratiform.values import UNKNOWN, Json, Problem, State, dig, known, put
 
@@ -79,6 +82,11 @@ def _preemptible_turns_restart_off(config: State) -> Iterator[Problem]:
         yield Problem("Conflicting arguments", detail, ("scheduling", 0, "preemptible"))
 
 
+def _termination_action_has_a_cause(config: State) -> Iterator[Problem]:
+    if config["scheduling"] and known(config["scheduling"]):
+        yield from termination_problems(encode(TEMPLATE.by_path["scheduling"].fields, config["scheduling"][0], {}))
+
+
 # fmt: off
 TEMPLATE = Resource("google_compute_instance_template", "A description of a VM, from which VMs and instance groups are made. It cannot change, so any edit replaces it.", [
     text("name", "Its name. Without this or `name_prefix`, one is made up.", default=SERVER, check=resource_name()),
@@ -111,7 +119,7 @@ TEMPLATE = Resource("google_compute_instance_template", "A description of a VM, 
     imports=("{project}/{name}", "{name}"),
     timeouts={"create": 4, "delete": 4},
     listed_as="items",
-    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, interface_rules, _preemptible_turns_restart_off, metadata.one_startup_script),
+    rules=(conflicts("name", "name_prefix", unless=str.startswith), first_disk_boots, interface_rules, _preemptible_turns_restart_off, _termination_action_has_a_cause, metadata.one_startup_script),
     version=1,
     upgrades={0: _move_restart_into_scheduling},
 )
@@ -130,7 +138,14 @@ class InstanceTemplate(Handler):
     def review(self, plan: Plan) -> None:
         metadata.warn_of_container_declaration(plan)
 
+    def advise(self, call: Call, plan: Plan) -> None:
+        if plan.prior is None:
+            warn_of_limits(call, plan.config)
+
     def preflight(self, call: Call, plan: Plan) -> None:
+        disks = plan.config["disk"] if plan.replaced and plan.config["disk"] is not UNKNOWN else ()
+        for index, disk in enumerate(disks):
+            warn_of_missing_image(call, dig(disk, "source_image"), ("disk", index, "source_image"))
         interfaces, region = plan.config["network_interface"], plan.config["region"] or plan.settings["region"]
         for index, interface in enumerate(interfaces if interfaces is not UNKNOWN else ()):
             subnet = dig(interface, "subnetwork")
@@ -147,6 +162,8 @@ class InstanceTemplate(Handler):
         if live is None or (ours and live.get("id", ours) != ours):
             return None
         if disks := dig(live, "properties.disks"):
+            for disk in disks:
+                spell_out(disk, call.state["project"])
             live["properties"]["disks"] = in_stored_order(disks, call.state["disk"])
         return live
 
@@ -200,9 +217,11 @@ def _choose_name(call: Call) -> None:
 
 def _in_use(call: Call, message: str) -> Problem:
     user = re.search(r"used by '([^']+)'", message)
+    prefix = "" if call.state["name_prefix"] else "give it `name_prefix` instead of `name` and "
     detail = (
         f"{call.state['name']} is used by {user[1] if user else f'another resource ({message})'}, so Google will not "
-        "delete it. To replace a template that is in use, give it `name_prefix` instead of `name` and add "
-        "`lifecycle { create_before_destroy = true }`: its user then moves to the new one before the old one goes."
+        f"delete it. To replace a template that is in use, {prefix}add `lifecycle {{ create_before_destroy = true }}`: "
+        "its user then moves to the new one before the old one goes. To destroy it, first delete its user or give "
+        "that another template."
     )
     return Problem("The template is in use", detail)

@@ -9,7 +9,7 @@ from stratiform.schema import SERVER, Change, Codec, Field, Read, block, blocks,
 from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, LINK, by, each, link
 from stratiform.schema.spelling import last_segment, relative
-from stratiform.services.compute.images import image_paths, resolve_image
+from stratiform.services.compute.images import may_be_same_image, resolve_image
 from stratiform.services.compute.machine import BARE_NAME, UPPER_CASE
 from stratiform.values import UNKNOWN, Json, Problem, State, Value, clone, dig, known
 
@@ -63,9 +63,8 @@ def first_disk_boots(config: State) -> Iterator[Problem]:
 
 
 def _names_that_image(change: Change, prior: State) -> bool:
-    return bool(change.new and change.old and known(change.new)) and (
-        relative(change.old) in image_paths(change.new, prior["project"])
-    )
+    given = change.new and change.old and known(change.new)
+    return bool(given) and may_be_same_image(change.new, change.old, prior["project"])
 
 
 # fmt: off
@@ -73,8 +72,8 @@ def _source_key(source: str) -> Field:
     return block(f"source_{source}_encryption_key", f"The key that the source {source} is encrypted with.", api=f"initializeParams.source{source.title()}EncryptionKey", fields=[
         text("kms_key_self_link", "A Cloud KMS key.", api="kmsKeyName", codec=LINK, read=Read.IF_PRESENT),
         text("kms_key_service_account", "The account that uses that key.", read=Read.IF_PRESENT),
-        text("raw_key", "A 256-bit key of your own, in base64.", sensitive=True, read=Read.NEVER),
-        text("rsa_encrypted_key", "The same, wrapped with Google's RSA certificate.", sensitive=True, read=Read.NEVER),
+        text("raw_key", "A 256-bit key of your own, in base64. Deprecated by Google: use a Cloud KMS key.", sensitive=True, read=Read.NEVER),
+        text("rsa_encrypted_key", "The same, wrapped with Google's RSA certificate. Deprecated by Google: use a Cloud KMS key.", sensitive=True, read=Read.NEVER),
     ])
 
 
@@ -123,6 +122,15 @@ def complete_disks(call: Call, disks: list[Json]) -> None:
         if "sourceImage" in new:
             path = ("disk", index, "source_image")
             new["sourceImage"] = resolve_image(call.api, call.state["project"], new["sourceImage"], path)
+
+
+def spell_out(disk: Json, project: str) -> None:
+    """Google answers with a disk as it was sent, so add the image's project and a local SSD's usual size."""
+    new = disk.get("initializeParams") or {}
+    if new.get("sourceImage", "").startswith("global/"):
+        new["sourceImage"] = f"projects/{project}/{new['sourceImage']}"
+    if disk.get("type") == "SCRATCH":
+        disk["initializeParams"] = {"diskSizeGb": disk.get("diskSizeGb") or str(_LOCAL_SSD_GB)} | new
 
 
 def keep_stored_order(fields: tuple[Field, ...], plan: Plan, prior: State) -> None:

@@ -4,14 +4,18 @@ from contextlib import suppress
 
 from stratiform.cloud import ApiError
 from stratiform.engine import Call, Plan
+from stratiform.engine.encode import encode
 from stratiform.schema.spelling import last_segment
+from stratiform.services.compute.instance.boot_image import IMAGE
 from stratiform.services.compute.instance.interface_updates import names_of, without_external_address
 from stratiform.services.compute.instance.interfaces import PLACEMENT, configured
 from stratiform.services.compute.instance.merging import turning_on
 from stratiform.services.compute.instance.overrides import inheritance, interfaces
+from stratiform.services.compute.instance.power import warn_of_local_ssd
 from stratiform.services.compute.instance.source import ARGUMENT, Source, Template, find_template, not_found
 from stratiform.services.compute.instance.succession import differences, warn_of_differences
 from stratiform.services.compute.interface_rules import count_problems, layout_problems
+from stratiform.services.compute.limits import termination_problems, warn_of_missing_image
 from stratiform.services.compute.metadata import whole_metadata
 from stratiform.services.compute.preflight import Cards, check_external_address, check_machine, check_subnet
 from stratiform.values import UNKNOWN, Diagnostics, Json, State, first, known, lookup
@@ -39,6 +43,10 @@ def _by_name(call: Call) -> bool:
 
 def advise(call: Call, plan: Plan) -> None:
     renamed = "overridden" in plan.private
+    if plan.prior is not None:
+        warn_of_local_ssd(call, plan, has_local_ssd=bool(plan.prior["scratch_disk"]))
+        if plan.touches("scheduling"):
+            _check_scheduling(call, plan.planned, {})
     if plan.prior is not None and not renamed and not turning_on(plan):
         return
     template = _template(call)
@@ -50,6 +58,8 @@ def advise(call: Call, plan: Plan) -> None:
             )
     elif plan.prior is None:
         _warn_of_losses(call, plan.config, template.properties)
+        inherited = any(disk.get("type") == "SCRATCH" for disk in template.properties.get("disks") or ())
+        warn_of_local_ssd(call, plan, has_local_ssd=inherited or bool(plan.config["scratch_disk"]))
     elif renamed:
         warn_of_differences(call, differences(call, plan.prior, template, call.api.look_up))
     else:
@@ -104,6 +114,8 @@ def _warn_of_what_is_not_inherited(call: Call, plan: Plan, prior: State, templat
 def preflight(call: Call, plan: Plan) -> None:
     if not _placed(call):
         return
+    if plan.replaced:
+        warn_of_missing_image(call, lookup(plan.config, IMAGE), IMAGE)
     template = None
     with suppress(ApiError):
         template = _template(call)
@@ -129,6 +141,8 @@ def _problems(call: Call, config: State, template: Json | None) -> Diagnostics:
 
 def _check(call: Call, config: State, template: Json | None) -> None:
     zone, inherited = call.state["zone"], template or {}
+    if template is not None:
+        _check_scheduling(call, config, template.get("scheduling") or {})
     machine_type = config["machine_type"] or inherited.get("machineType")
     machine = check_machine(call, machine_type, ("machine_type",), zone=zone, cards=_cards(config, inherited))
     blocks, merging = configured(config), config["merge_with_template"]
@@ -145,6 +159,13 @@ def _check(call: Call, config: State, template: Json | None) -> None:
     if external and known([each["external_ip"] for each in (config, *blocks)]):
         fix = f"It would be on {names_of(external)}. {without_external_address(external)}"
         check_external_address(call, ("network_interface",), fix, zone=zone, name=call.state["name"])
+
+
+def _check_scheduling(call: Call, config: State, inherited: Json) -> None:
+    if config["scheduling"] and known(config["scheduling"]):
+        own = encode((call.resource.by_path["scheduling"],), config, call.place).get("scheduling", {})
+        for problem in termination_problems(inherited | own):
+            call.diagnostics.report(problem)
 
 
 def _cards(config: State, template: Json) -> list[Cards]:

@@ -112,6 +112,7 @@ INSTANCE = Resource("google_compute_instance_from_template", "A VM made from an 
     flag("merge_with_template", "Lay interfaces, labels, metadata, tags and the boot disk over the template's instead of replacing them.", update=LOCAL, extra=True),
     flag("external_ip", "False removes the external IPv4 address of every interface, inherited ones too, that does not ask for one.", update=LOCAL, extra=True),
     flag("keep_if_template_matches", "When the template changes, replace the VM only if something that it inherits differs.", update=LOCAL, extra=True),
+    flag("discard_local_ssd", "Throw away the data on local SSDs when an apply stops or suspends the VM. By default Google keeps it.", update=LOCAL, extra=True),
     *OWN,
 ],
     service="compute",

@@ -8,8 +8,8 @@ from stratiform.engine.encode import encode
 from stratiform.schema import Patch
 from stratiform.schema.codecs import same_link
 from stratiform.schema.spelling import relative
-from stratiform.services.compute.instance.writes import current, ensure, shows
-from stratiform.values import Json, dig, first
+from stratiform.services.compute.instance.writes import current, ensure, set_or_restore, shows
+from stratiform.values import Json, State, dig, first
 
 
 def data_disks(disks: list[Json] | None) -> list[Json]:
@@ -78,20 +78,31 @@ def _has(disk: Json, *, attached: bool) -> Callable[[Json], bool]:
 def _reattach(update: Update) -> None:
     """A disk that was attached after the plan was made is left alone."""
     call = update.call
-    wanted = encode((call.resource.by_path["attached_disk"],), call.state, call.place).get("disks", [])
     planned_for = [block["source"] for block in (*call.reached["attached_disk"], *call.state["attached_disk"])]
-    for disk in data_disks(current(call).get("disks")):
-        ours = any(same_link(source, disk.get("source", "")) for source in planned_for)
-        if ours and not any(_satisfies(disk, each) for each in wanted):
-            ensure(call, _has(disk, attached=False), "detachDisk", query={"deviceName": disk["deviceName"]})
-    for disk in wanted:
-        _attach(call, disk)
+    before = data_disks(current(call).get("disks"))
+
+    def disks_of(state: State) -> list[Json]:
+        """A disk that is attached again keeps the settings that we have no argument for."""
+        disks = encode((call.resource.by_path["attached_disk"],), state, call.place).get("disks", [])
+        bus = {"interface": "NVME"} if dig(state, "boot_disk.interface") == "NVME" else {}
+        olds = [first([old for old in before if same_link(disk["source"], old.get("source", ""))]) for disk in disks]
+        kept = [{key: old[key] for key in ("autoDelete", "interface") if key in old} for old in olds]
+        return [disk | bus | settings for disk, settings in zip(disks, kept, strict=True)]
+
+    def change(wanted: list[Json]) -> None:
+        for disk in data_disks(current(call).get("disks")):
+            ours = any(same_link(source, disk.get("source", "")) for source in planned_for)
+            if ours and not any(_satisfies(disk, each) for each in wanted):
+                ensure(call, _has(disk, attached=False), "detachDisk", query={"deviceName": disk["deviceName"]})
+        for disk in wanted:
+            _attach(call, disk)
+
+    set_or_restore(call, "disks", change, disks_of(call.reached), disks_of(call.state))
 
 
 def _attach(call: Call, disk: Json) -> None:
     query = {"forceAttach": "true"} if disk.get("forceAttach") else None
-    bus = {"interface": "NVME"} if dig(call.state, "boot_disk.interface") == "NVME" else {}
-    ensure(call, _has(disk, attached=True), "attachDisk", lambda _: disk | bus, query)
+    ensure(call, _has(disk, attached=True), "attachDisk", lambda _: disk, query)
 
 
 RESIZE = Patch(send=_resize)

@@ -1,6 +1,6 @@
 """A VM's disks. The API has them in one list, and the boot disk's details on the disk itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from stratiform.engine import Call, Plan
 from stratiform.engine.decode import decode
@@ -10,7 +10,7 @@ from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, SHORT_NAME, by, each, expand_link, link, same_link
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import last_segment, relative
-from stratiform.services.compute.images import same_image
+from stratiform.services.compute.instance.boot_image import remember_image
 from stratiform.services.compute.instance.disk_updates import (
     AUTO_DELETE,
     REATTACH,
@@ -50,6 +50,17 @@ def _spelled_out(_: str, parameters: list[State]) -> bool:
     return all(parameters[0][name] for name in ("size", "type"))
 
 
+def _only_regional_disks_are_forced(disk: State) -> Iterator[Problem]:
+    if (
+        disk["force_attach"] is True
+        and isinstance(disk["source"], str)
+        and disk["source"]
+        and "regions/" not in disk["source"]
+    ):
+        detail = f"{disk['source']} is a zonal disk. Remove `force_attach`, or give the path of a regional disk."
+        yield Problem("Only a regional disk can be force-attached", detail, ("force_attach",))
+
+
 # fmt: off
 _ONE_KEY = tuple(conflicts(*pair) for pair in (
     ("disk_encryption_key_raw", "disk_encryption_key_rsa"), ("disk_encryption_key_raw", "kms_key_self_link"), ("disk_encryption_key_rsa", "kms_key_self_link"),
@@ -58,8 +69,8 @@ _ATTACHMENT = (
     text("device_name", "Its name under `/dev/disk/by-id/`, after `google-`."),
     text("mode", "Whether the VM may write to it.", choices=_MODES),
     flag("force_attach", "Take a regional disk even from another VM.", read=Read.NEVER, update=REPLACE),
-    text("disk_encryption_key_raw", "Your own 256-bit key for the disk, in base64.", api="diskEncryptionKey.rawKey", read=Read.NEVER, sensitive=True),
-    text("disk_encryption_key_rsa", "Your own key, wrapped with Google's RSA certificate.", api="diskEncryptionKey.rsaEncryptedKey", read=Read.NEVER, sensitive=True),
+    text("disk_encryption_key_raw", "Your own 256-bit key for the disk, in base64. Deprecated by Google: use a Cloud KMS key.", api="diskEncryptionKey.rawKey", read=Read.NEVER, sensitive=True),
+    text("disk_encryption_key_rsa", "Your own key, wrapped with Google's RSA certificate. Deprecated by Google: use a Cloud KMS key.", api="diskEncryptionKey.rsaEncryptedKey", read=Read.NEVER, sensitive=True),
     text("disk_encryption_key_sha256", "The hash of your own key.", api="diskEncryptionKey.sha256", output=True),
     text("kms_key_self_link", "The Cloud KMS key for the disk.", api="diskEncryptionKey.kmsKeyName", codec=KMS_KEY),
     text("disk_encryption_service_account", "The account that uses the Cloud KMS key.", api="diskEncryptionKey.kmsKeyServiceAccount", read=Read.NEVER),
@@ -68,8 +79,8 @@ _ATTACHMENT = (
 
 def _source_key(name: str, doc: str) -> Field:
     return block(name, doc, read=Read.NEVER, fields=[
-        text("raw_key", "Your own 256-bit key, in base64.", sensitive=True),
-        text("rsa_encrypted_key", "Your own key, wrapped with Google's RSA certificate.", sensitive=True),
+        text("raw_key", "Your own 256-bit key, in base64. Deprecated by Google: use a Cloud KMS key.", sensitive=True),
+        text("rsa_encrypted_key", "Your own key, wrapped with Google's RSA certificate. Deprecated by Google: use a Cloud KMS key.", sensitive=True),
         text("sha256", "The hash of your own key.", output=True),
         text("kms_key_self_link", "The Cloud KMS key.", api="kmsKeyName", codec=KMS_KEY),
         text("kms_key_service_account", "The account that uses the Cloud KMS key."),
@@ -77,14 +88,14 @@ def _source_key(name: str, doc: str) -> Field:
 
 
 BOOT_DISK = inheriting(block("boot_disk", "The boot disk. It replaces the template's, or with `merge_with_template` overrides what it sets.", api="disks", codec=_BOOT,
-                             rules=(*_ONE_KEY, conflicts("source", "initialize_params", unless=_spelled_out)), fields=[
+                             rules=(*_ONE_KEY, _only_regional_disks_are_forced, conflicts("source", "initialize_params", unless=_spelled_out)), fields=[
     text("source", "An existing disk, by name or link.", codec=_DISK),
     flag("auto_delete", "Delete the disk with the VM.", update=AUTO_DELETE),
     text("interface", "The bus that it is on. Disks in `attached_disk` use it too.", choices=_BUSES, swallowed=True),
     strings("guest_os_features", "Features of its operating system, such as GVNIC.", codec=_FEATURES),
     *_ATTACHMENT,
     block("initialize_params", "How a new disk is made.", api=None, fields=[
-        text("image", "An image or a family, by name or link.", api="sourceImage", codec=Codec(same=same_image)),
+        text("image", "An image or a family, by name or link.", api="sourceImage"),
         text("snapshot", "A snapshot, by name or link.", api="sourceSnapshot", codec=link("global/snapshots")._replace(keeps_spelling=True), read=Read.IF_PRESENT),
         integer("size", "Gigabytes. A disk can only grow.", api="diskSizeGb", codec=INT64, check=at_least(1), update=RESIZE),
         text("type", "The kind of disk, such as `pd-balanced`.", api="diskType", codec=_DISK_TYPE),
@@ -102,7 +113,7 @@ BOOT_DISK = inheriting(block("boot_disk", "The boot disk. It replaces the templa
     ]),
 ]))
 
-ATTACHED_DISK = inheriting(blocks("attached_disk", "Existing disks, in place of the template's data disks.", api="disks", codec=Codec(decode=data_disks), update=REATTACH, rules=_ONE_KEY, fields=[
+ATTACHED_DISK = inheriting(blocks("attached_disk", "Existing disks, in place of the template's data disks.", api="disks", codec=Codec(decode=data_disks), update=REATTACH, rules=(*_ONE_KEY, _only_regional_disks_are_forced), fields=[
     text("source", "The disk, by name or link.", required=True, codec=_DISK),
     *_ATTACHMENT,
 ]))
@@ -178,6 +189,8 @@ def borrow_boot_disk(call: Call, state: State) -> None:
     with call.borrowing("the boot disk's details", "compute.disks.get"):
         if disk := call.find(disk_path(boot["source"]), "items"):
             boot["initialize_params"] = [boot_parameters(disk, first(boot["initialize_params"]) or None)]
+            if call.verb != "look up":
+                remember_image(call, disk.get("sourceImage", ""))
 
 
 def boot_parameters(disk: Json, before: State | None) -> State:

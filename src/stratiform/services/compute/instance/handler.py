@@ -4,11 +4,12 @@ from stratiform.engine import Call, Handler, Plan, Update
 from stratiform.engine.cautions import taken_on_trust
 from stratiform.engine.diff import carry
 from stratiform.schema import Change
-from stratiform.services.compute.images import may_be_of_family
 from stratiform.services.compute.instance import advice, disks, interfaces, merging, overrides, power, succession
+from stratiform.services.compute.instance.boot_image import IMAGE, keep_same_image
 from stratiform.services.compute.instance.declaration import INSTANCE
 from stratiform.services.compute.instance.interface_updates import naming_the_interface
 from stratiform.services.compute.instance.source import read_template
+from stratiform.services.compute.limits import warn_of_limits
 from stratiform.services.compute.metadata import (
     STARTUP_SCRIPT,
     keep_moved_script,
@@ -18,7 +19,6 @@ from stratiform.services.compute.metadata import (
 from stratiform.values import UNKNOWN, Json, Path, Problem, State, describe, known, lookup
 
 _PARAMETERS = ("boot_disk", 0, "initialize_params")
-_IMAGE = (*_PARAMETERS, 0, "image")
 
 
 class InstanceFromTemplate(Handler):
@@ -66,9 +66,12 @@ class InstanceFromTemplate(Handler):
                 _warn_of_unchecked_tags(plan)
                 if shrink := disks.shrinking(plan.changes):
                     plan.diagnostics.warn(shrink.summary, f"The apply will refuse it. {shrink.detail}", shrink.path)
+            if not plan.replace:
+                power.warn_if_left_stopped(plan, prior)
         disks.refuse_impossible_boot_disk(plan)
 
     def advise(self, call: Call, plan: Plan) -> None:
+        warn_of_limits(call, plan.config)
         advice.advise(call, plan)
 
     def preflight(self, call: Call, plan: Plan) -> None:
@@ -78,10 +81,7 @@ class InstanceFromTemplate(Handler):
         split_startup_script(state, before)
         disks.order_attached_disks(state, before, live)
         merging.keep_local_arguments(call, state)
-        if state["desired_status"]:
-            state["desired_status"] = state["current_status"]
-        if call.verb == "read" and call.private.get("stopped_from") == state["current_status"]:
-            del call.private["stopped_from"]
+        power.observe_status(call, state, before)
 
     def borrow(self, call: Call, state: State, live: Json) -> None:
         disks.borrow_boot_disk(call, state)
@@ -126,14 +126,15 @@ def _resolved_by_google(state: State) -> list[Path]:
         for index, block in enumerate(blocks)
         if isinstance(block["network_ip"], str) and block["network_ip"][:1].isalpha()
     ]
-    paths = [_IMAGE, *(("network_interface", index, "network_ip") for index in named)]
+    paths = [IMAGE, *(("network_interface", index, "network_ip") for index in named)]
     return [path for path in paths if isinstance(lookup(state, path), str)]
 
 
 def _keep_what_google_resolved(plan: Plan, prior: State) -> None:
+    keep_same_image(plan, prior)
     for path in _resolved_by_google(plan.config):
         name, wanted, stored = describe(path), lookup(plan.config, path), lookup(prior, path)
-        if plan.private.get("imported") and stored and (path != _IMAGE or may_be_of_family(wanted, stored)):
+        if plan.private.get("imported") and stored and path != IMAGE:
             plan.private.setdefault("resolved", {})[name] = wanted
             detail = f"Google reports `{name}` as {stored}, which is taken to be what {wanted} stood for."
             plan.diagnostics.warn("An imported argument cannot be checked", detail, path)
@@ -171,3 +172,6 @@ def _warn_of_unchecked_tags(plan: Plan) -> None:
     for change in plan.changes:
         if change.path[0] == "params" and plan.private.get("imported") and not change.old:
             taken_on_trust(plan, change)
+        elif change.path[0] == "params" and not change.new:
+            detail = "Google ignores an empty `resource_manager_tags`. Delete the tag bindings to be rid of them."
+            plan.diagnostics.warn("The VM keeps its Resource Manager tags", detail, ("params",))

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
 
+from stratiform.cloud import ApiError, OperationFailed
 from stratiform.engine import Call, Update
 from stratiform.schema import Change, Patch
 from stratiform.schema.spelling import relative
 from stratiform.services.compute.instance.power import WHILE_STOPPED
-from stratiform.services.compute.instance.writes import current, ensure, shows
+from stratiform.services.compute.instance.writes import current, ensure, set_or_restore, shows
+from stratiform.services.compute.interfaces import same_alias_range
 from stratiform.services.compute.preflight import EXTERNAL_ADDRESS_CONSTRAINT
 from stratiform.values import Json, Problem, lookup
 
@@ -89,11 +91,35 @@ def _set_ipv6_access(interface: _Interface) -> None:
         interface.patch({key: interface.wanted.get(key, [])})
 
 
+def _keeping_live_ranges(wanted: list[Json], live: list[Json]) -> list[Json]:
+    """The wanted alias ranges, with a live one in the place of each that it satisfies."""
+    free, found = list(live), list(wanted)
+    # A range that gives only its size chooses last.
+    for index, alias in sorted(enumerate(wanted), key=lambda pair: pair[1]["ipCidrRange"].startswith("/")):
+        for each in free:
+            same_source = (alias.get("subnetworkRangeName") or "") == (each.get("subnetworkRangeName") or "")
+            if same_source and same_alias_range(alias["ipCidrRange"], each["ipCidrRange"]):
+                found[index] = free.pop(free.index(each))
+                break
+    return found
+
+
 def _set_aliases(interface: _Interface) -> None:
     """Google takes additions and removals, but not both at once."""
     key = "aliasIpRanges"
-    interface.patch({key: []}, lambda live: not interface.of(live).get(key) or interface.done(live))
-    interface.patch({key: interface.wanted.get(key, [])})
+
+    def ranges(live: Json) -> list[Json]:
+        return interface.of(live).get(key) or []
+
+    def change(wanted: list[Json]) -> None:
+        held = ranges(current(interface.call))
+        target = _keeping_live_ranges(wanted, held)
+        kept = [alias for alias in target if alias in held]
+        interface.patch({key: kept}, lambda live: len(ranges(live)) == len(kept))
+        interface.patch({key: target}, lambda live: _keeping_live_ranges(target, ranges(live)) == ranges(live))
+
+    old = ranges(current(interface.call))
+    set_or_restore(interface.call, "alias ranges", change, old, interface.wanted.get(key, []))
 
 
 def _set_access(interface: _Interface) -> None:
@@ -104,13 +130,31 @@ def _set_access(interface: _Interface) -> None:
     live = current(interface.call)
     if interface.done(live):
         return
-    for old in interface.of(live).get(key) or ():
-        interface.send(
-            "deleteAccessConfig", None, lambda live: not interface.of(live).get(key), accessConfig=old["name"]
-        )
-    for new in interface.wanted.get(key, ()):
-        with naming_the_interface(interface.call, [interface.index]):
-            interface.send("addAccessConfig", new)
+    old = interface.of(live).get(key) or []
+
+    def has_one(live: Json) -> bool:
+        return bool(interface.of(live).get(key))
+
+    def change(wanted: list[Json]) -> None:
+        if wanted is old:
+            return put_back(old[0]) if old else None
+        for config in old:
+            interface.send("deleteAccessConfig", None, lambda live: not has_one(live), accessConfig=config["name"])
+        for config in wanted:
+            with naming_the_interface(interface.call, [interface.index]):
+                interface.send("addAccessConfig", ({"name": old[0]["name"]} if old else {}) | config)
+        return None
+
+    def put_back(config: Json) -> None:
+        try:
+            interface.send("addAccessConfig", config, has_one)
+        except (ApiError, OperationFailed):
+            # An ephemeral address was released with its access config.
+            interface.send("addAccessConfig", {name: config[name] for name in config if name != "natIP"}, has_one)
+            detail = f"The refused change released {config.get('natIP')}, which was not reserved."
+            interface.call.diagnostics.warn(f"{interface.name} has a new external address", detail)
+
+    set_or_restore(interface.call, "external address", change, old, interface.wanted.get(key, []))
 
 
 def without_external_address(indexes: list[int]) -> str:

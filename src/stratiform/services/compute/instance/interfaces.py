@@ -103,8 +103,18 @@ def plan_interfaces(plan: Plan) -> None:
             planned["access_config"] = []
         elif block["external_ip"] is UNKNOWN and not block["access_config"]:
             planned["access_config"] = UNKNOWN
+        _plan_sized_ranges(block["alias_ip_range"], planned["alias_ip_range"])
         if stored[index] and moves(stored[index], planned):
             _leave_the_old_subnet(block, stored[index], planned)
+
+
+def _plan_sized_ranges(wanted: Value, planned: Value) -> None:
+    """A block that gives only a size does not keep a stored range that another block names."""
+    if wanted and known(wanted):
+        named = [alias["ip_cidr_range"] for alias in wanted]
+        for given, alias in zip(named, planned, strict=True):
+            if given.startswith("/") and alias["ip_cidr_range"] in named:
+                alias["ip_cidr_range"] = given
 
 
 def plan_unlisted_interfaces(plan: Plan) -> None:

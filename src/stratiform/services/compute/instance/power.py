@@ -10,10 +10,16 @@ from stratiform.engine import Call, Plan, Update
 from stratiform.schema import Change, Patch
 from stratiform.schema.codecs import same_link
 from stratiform.services.compute.instance.writes import current
-from stratiform.values import UNKNOWN, Json, Problem, State, describe, first
+from stratiform.values import UNKNOWN, Json, Problem, State, describe, first, lookup
 
 RUNNING, TERMINATED, SUSPENDED = "RUNNING", "TERMINATED", "SUSPENDED"
-BUSY = ("PENDING", "PROVISIONING", "STAGING", "PENDING_STOP", "STOPPING", "SUSPENDING", "DEPROVISIONING", "REPAIRING")
+_LEADS_TO = {
+    **dict.fromkeys(("PENDING", "PROVISIONING", "STAGING", "REPAIRING"), RUNNING),
+    **dict.fromkeys(("PENDING_STOP", "STOPPING", "DEPROVISIONING"), TERMINATED),
+    "SUSPENDING": SUSPENDED,
+}
+BUSY = tuple(_LEADS_TO)
+RESTING = (RUNNING, TERMINATED, SUSPENDED)
 
 WHILE_STOPPED: Final = 10
 """The order of every patch that needs a stopped VM."""
@@ -47,6 +53,52 @@ def _refusal(state: State, status: str, changes: list[Change], *, allowed: bool)
         'to have it stopped and started again, or `desired_status = "TERMINATED"` to leave it stopped.'
     )
     return Problem("This change needs the VM stopped", detail, changes[0].path)
+
+
+def observe_status(call: Call, state: State, before: State | None) -> None:
+    """Keep `desired_status` at a resting status, and note a stop that no apply has recorded."""
+    status = _LEADS_TO.get(state["current_status"], state["current_status"])
+    if state["desired_status"]:
+        state["desired_status"] = status if status in RESTING else ""
+    if call.verb != "read":
+        return
+    if call.private.get("stopped_from") == state["current_status"]:
+        del call.private["stopped_from"]
+    was = before and _LEADS_TO.get(before["current_status"], before["current_status"])
+    if status != TERMINATED:
+        call.private.pop("found_stopped", None)
+    elif was in (RUNNING, SUSPENDED):
+        call.private["found_stopped"] = was
+
+
+def warn_if_left_stopped(plan: Plan, prior: State) -> None:
+    """A run that is killed between a stop and a start saves nothing, and looks like anyone else's stop."""
+    was = plan.private.get("found_stopped")
+    planned = plan.config["desired_status"] or "stopped_from" in plan.private
+    if was and plan.config["allow_stopping_for_update"] and not planned:
+        detail = (
+            f"It was {was} before. Either an apply was killed after it had stopped the VM for an update, or something "
+            f'else stopped it. This plan leaves it stopped. Set `desired_status = "{was}"` to bring it back, or '
+            '"TERMINATED" if it should stay so.'
+        )
+        plan.diagnostics.warn(f"{prior['name']} is stopped", detail, ("desired_status",))
+
+
+def warn_of_local_ssd(call: Call, plan: Plan, *, has_local_ssd: bool) -> None:
+    """Say what happens to the data on local SSDs, if this plan stops or suspends the VM."""
+    wanted, status = plan.planned["desired_status"], lookup(plan.prior, ("current_status",))
+    halts = (wanted in (TERMINATED, SUSPENDED) and wanted != status) or any(map(needs_stop, plan.changes))
+    if not has_local_ssd or not halts or status == TERMINATED:
+        return
+    if plan.config["discard_local_ssd"]:
+        detail = "This plan stops or suspends it, and `discard_local_ssd` is set. Remove that to keep the data."
+        call.diagnostics.warn("The VM loses the data on its local SSDs", detail, ("discard_local_ssd",))
+    else:
+        detail = (
+            "This plan stops or suspends it, and asks Google to keep their data. Google bills for that storage, and "
+            "may refuse for some machine types. If the data may go, set `discard_local_ssd = true`."
+        )
+        call.diagnostics.warn("The VM has local SSDs", detail, ("discard_local_ssd",))
 
 
 def plan_restart(plan: Plan, prior: State) -> None:
@@ -111,20 +163,24 @@ def reach(call: Call, wanted: str) -> None:
     status = live.get("status")
     if status == wanted:
         return
+    if wanted not in RESTING:
+        raise Problem("The VM's status is not settled", f"It was {wanted} when the plan was made. Plan again.")
     if wanted != TERMINATED and status != RUNNING:
         keys = [] if status == SUSPENDED else _disk_keys(call.state, live)
         verb = "resume" if status == SUSPENDED else "startWithEncryptionKey" if keys else "start"
         _order(call, verb, RUNNING, {"disks": keys} if keys else None)
     if wanted != RUNNING:
-        _order(call, "stop" if wanted == TERMINATED else "suspend", wanted)
+        local_ssd = any(disk.get("type") == "SCRATCH" for disk in live.get("disks") or ())
+        query = {"discardLocalSsd": str(call.state["discard_local_ssd"] is True).lower()} if local_ssd else None
+        _order(call, "stop" if wanted == TERMINATED else "suspend", wanted, query=query)
 
 
-def _order(call: Call, verb: str, outcome: str, body: Json | None = None) -> None:
+def _order(call: Call, verb: str, outcome: str, body: Json | None = None, query: Json | None = None) -> None:
     def witness() -> Progress:
         status = current(call).get("status")
         return Progress.DONE if status == outcome else Progress.UNDER_WAY if status in BUSY else Progress.NOT_SEEN
 
-    call.write("POST", f"{call.path}/{verb}", body, witness=witness)
+    call.write("POST", f"{call.path}/{verb}", body, query, witness)
 
 
 def _settled(call: Call) -> Json:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from stratiform.engine import Update
 from stratiform.schema import Patch
+from stratiform.schema.spelling import relative
 from stratiform.services.compute.instance.power import WHILE_STOPPED
-from stratiform.services.compute.instance.writes import change_by, current, ensure, shows
+from stratiform.services.compute.instance.writes import change_by, current, ensure, set_or_restore, shows
 from stratiform.services.compute.metadata import from_items, to_items, whole_metadata
 from stratiform.values import Json, dig
 
@@ -83,16 +84,19 @@ def _set_protection(update: Update) -> None:
 
 def _set_policies(update: Update) -> None:
     key = "resourcePolicies"
-    wanted = update.call.encode().get(key) or []
-    done = shows(update.call, update.changes)
-    ensure(
-        update.call,
-        lambda live: not live.get(key) or done(live),
-        "removeResourcePolicies",
-        lambda live: {key: live[key]},
-    )
-    if wanted:
-        ensure(update.call, done, "addResourcePolicies", lambda _: {key: wanted})
+    call = update.call
+
+    def change(wanted: list[str]) -> None:
+        def surplus(live: Json) -> list[str]:
+            return [each for each in live.get(key) or () if relative(each) not in map(relative, wanted)]
+
+        def lacking(live: Json) -> list[str]:
+            return [each for each in wanted if relative(each) not in map(relative, live.get(key) or ())]
+
+        ensure(call, lambda live: not surplus(live), "removeResourcePolicies", lambda live: {key: surplus(live)})
+        ensure(call, lambda live: not lacking(live), "addResourcePolicies", lambda live: {key: lacking(live)})
+
+    set_or_restore(call, "resource policies", change, current(call).get(key) or [], call.encode().get(key) or [])
 
 
 WHOLE = Patch(order=-1, send=_put_whole)

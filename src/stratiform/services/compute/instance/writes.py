@@ -1,6 +1,7 @@
 """One of Compute's many verbs that change a part of a VM, sent only if the VM needs it."""
 
 from collections.abc import Callable
+from typing import Any
 
 from stratiform.cloud import ApiError, OperationFailed
 from stratiform.cloud.client import Query
@@ -48,6 +49,18 @@ def ensure(
                 raise
         else:
             return
+
+
+def set_or_restore(call: Call, what: str, change: Callable[[list[Any]], None], old: list[Any], new: list[Any]) -> None:
+    """Change a list by removals and then additions. If Google refuses one of them, put the old members back."""
+    try:
+        change(new)
+    except (ApiError, OperationFailed):
+        try:
+            change(old)
+        except Problem as failure:
+            call.diagnostics.warn(f"The VM's {what} could not be put back", failure.detail)
+        raise
 
 
 def shows(call: Call, changes: list[Change]) -> Callable[[Json], bool]:
