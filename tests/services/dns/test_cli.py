@@ -39,7 +39,7 @@ def test_the_example_and_moving_its_records_to_us_and_back(workspace, sandbox):
     forget_upstreams = FORGET % "google_dns_record_set.master" + FORGET % "google_dns_record_set.worker"
     work.write(ONE_RESOURCE + forget_upstreams, "records.tf").apply()
     assert work.state()["stratiform_dns_records.nodes"]["records"] == expected
-    assert not sandbox.writes()
+    assert zone.changes() == [(sorted(expected),) * 2]
 
     work.write((EXAMPLE / "records.tf").read_text() + FORGET % "stratiform_dns_records.nodes", "records.tf").apply()
     assert "stratiform_dns_records.nodes" not in work.state()

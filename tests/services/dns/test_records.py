@@ -1,6 +1,6 @@
 import pytest
 
-from stratiform.services.dns.changes import Zone
+from stratiform.cloud import Client
 from stratiform.values import UNKNOWN
 from tests.support.driver import problems, text_of
 
@@ -29,15 +29,15 @@ def before_change(monkeypatch):
     """Runs an action just before the provider's nth change from now."""
 
     def arrange(number, action):
-        change, seen = Zone.change, []
+        send, seen = Client.send, []
 
-        def counted(self, edits):
-            seen.append(edits)
-            if len(seen) == number:
+        def counted(self, method, *arguments, **options):
+            seen.append(method)
+            if method == "POST" and seen.count(method) == number:
                 action()
-            change(self, edits)
+            return send(self, method, *arguments, **options)
 
-        monkeypatch.setattr(Zone, "change", counted)
+        monkeypatch.setattr(Client, "send", counted)
 
     return arrange
 

@@ -34,11 +34,14 @@ def get_change(request: Request) -> Json:
 
 @SERVICE.get(_ZONE + "/changes")
 def list_changes(request: Request) -> Json:
-    prefix = f"{zone_of(request).name}/changes/"
+    zone = zone_of(request)
+    prefix = f"{zone.name}/changes/"
     if request.query.get("sortOrder", "").lower() == "descending":
-        changes = map(SERVICE.show_operation, request.store.rows(SERVICE.operation_kind, prefix=prefix))
-        ranked, token = page_of(request, ({"name": f"{10**10 - int(one['id']):011}", "change": one} for one in changes))
-        found = [one["change"] for one in ranked], token
+        numbers = range(request.store.next(f"changes to {zone.body['id']}", 0) + 1)
+        ranked, token = page_of(request, ({"name": f"{10**10 - one:011}", "id": str(one)} for one in numbers))
+        names = [change_name(zone.name, one["id"]) for one in ranked]
+        rows = [row for name in names for row in request.store.rows(SERVICE.operation_kind, prefix=name)]
+        found = [*map(SERVICE.show_operation, rows)], token
     else:
         found = page(request, SERVICE.operation_kind, prefix=prefix, view=SERVICE.show_operation)
     return listing("changes", found, changes=[], kind="dns#changesListResponse")

@@ -100,7 +100,8 @@ def _forwarding(config: Json) -> Json:
             raise invalid(f"'{field}' must have one of ipv4Address, ipv6Address and domainName.")
         for name, parse in (("ipv4Address", ipaddress.IPv4Address), ("ipv6Address", ipaddress.IPv6Address)):
             try:
-                target.update({name: str(parse(target[name]))} if name in target else {})
+                if name in target:
+                    parse(target[name])
             except ValueError:
                 raise bad_value(f"{field}.{name}", target[name]) from None
         # hashicorp/google panics on a target without this key, so Google must always send it.

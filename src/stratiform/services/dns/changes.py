@@ -18,8 +18,21 @@ class Edit(NamedTuple):
     new: Json | None
 
     @property
-    def subject(self) -> Json:
-        return self.new or self.old or {}
+    def key(self) -> str:
+        return key_of(self.new or self.old or {})
+
+
+def key_of(record: Json) -> str:
+    """What a record set is called in its zone: `NAME/TYPE`."""
+    return f"{canonical(record['name'])}/{record['type']}"
+
+
+def body_of(edits: list[Edit]) -> Json:
+    body = {
+        "additions": [edit.new for edit in edits if edit.new],
+        "deletions": [settings(edit.old) for edit in edits if edit.old],
+    }
+    return {part: records for part, records in body.items() if records}
 
 
 class Size(NamedTuple):
@@ -45,34 +58,26 @@ class Zone:
         self._project = path_to("projects/{project}", call.state)
         self.path = self._project + path_to("/managedZones/{managed_zone}", {"managed_zone": name})
 
-    @property
-    def taken_over(self) -> set[tuple[str, str]]:
-        """The names and types that a resource has overwritten in this run, and that their old owner must not delete.
-
-        With `create_before_destroy`, the old owner is the same resource, and its values are the same too.
-        """
-        return self._call.provider.cloud.memo.once(f"taken over in {self.path}", set)
-
     def dns_name(self) -> str:
         return canonical(self._call.api.get(self.path)["dnsName"])
 
-    def find(self, name: str, record_type: str) -> Json | None:
-        path = self.path + path_to("/rrsets/{name}/{type}", {"name": canonical(name), "type": record_type})
+    def find(self, key: str) -> Json | None:
+        name, _, record_type = key.rpartition("/")
+        path = self.path + path_to("/rrsets/{name}/{type}", {"name": name, "type": record_type})
         return self._call.find(path, "rrsets")
 
-    def find_all(self, names: Collection[str], record_type: str) -> dict[str, Json]:
-        """Those of these canonical names that exist. It lists the zone for as long as that is the shorter way."""
-        missing, found = set(names), {}
+    def find_all(self, keys: Collection[str]) -> dict[str, Json]:
+        """Those of these record sets that exist. It lists the zone for as long as that is the shorter way."""
+        missing, found = set(keys), {}
         try:
             if len(missing) > 1:
                 listed = 0
                 for pages, page in enumerate(self._call.api.pages(f"{self.path}/rrsets", "rrsets"), 1):
                     listed += len(page)
                     for record in page:
-                        name = canonical(record.get("name", ""))
-                        if record.get("type") == record_type and name in missing:
-                            missing.remove(name)
-                            found[name] = record
+                        if (key := key_of(record)) in missing:
+                            missing.remove(key)
+                            found[key] = record
                     if pages >= len(missing):
                         break
                 else:
@@ -83,7 +88,7 @@ class Zone:
             if error.not_found:
                 return {}
             raise
-        return found | {name: live for name in sorted(missing) if (live := self.find(name, record_type))}
+        return found | {key: live for key in sorted(missing) if (live := self.find(key))}
 
     def batches(self, edits: list[Edit]) -> list[list[Edit]]:
         """As few changes as the project's quotas allow. A record's deletion and addition are never parted."""
@@ -97,18 +102,11 @@ class Zone:
 
     def change(self, edits: list[Edit]) -> None:
         """Make the edits, all or none."""
+        self._call.write("POST", f"{self.path}/changes", body_of(edits), witness=lambda: self.progress(edits))
 
-        def witness() -> Progress:
-            # The change is atomic, so one record tells for all.
-            probe = edits[0]
-            live = self.find(probe.subject["name"], probe.subject["type"])
-            return Progress.DONE if matches(probe.new, live) else Progress.NOT_SEEN
-
-        body = {
-            "additions": [edit.new for edit in edits if edit.new],
-            "deletions": [_settings(edit.old) for edit in edits if edit.old],
-        }
-        self._call.write("POST", f"{self.path}/changes", {k: v for k, v in body.items() if v}, witness=witness)
+    def progress(self, edits: list[Edit]) -> Progress:
+        live = self.find_all([edit.key for edit in edits])
+        return Progress.DONE if all(matches(edit.new, live.get(edit.key)) for edit in edits) else Progress.NOT_SEEN
 
 
 def is_zones_own(record: Json, dns_name: str) -> bool:
@@ -122,16 +120,16 @@ def matches(wanted: Json | None, live: Json | None) -> bool:
     return (
         wanted.get("ttl", 0) == live.get("ttl", 0)
         and same_values(wanted["type"], wanted.get("rrdatas", []), live.get("rrdatas", []))
-        and _settings(wanted.get("routingPolicy")) == _settings(live.get("routingPolicy"))
+        and settings(wanted.get("routingPolicy")) == settings(live.get("routingPolicy"))
     )
 
 
-def _settings(value: Value) -> Value:
+def settings(value: Value) -> Value:
     """Without what Google adds to an object by itself."""
     if isinstance(value, dict):
-        kept = {key: _settings(item) for key, item in value.items() if key not in ("kind", "signatureRrdatas")}
+        kept = {key: settings(item) for key, item in value.items() if key not in ("kind", "signatureRrdatas")}
         return {key: item for key, item in kept.items() if item and item != "none"}
-    return [_settings(item) for item in value] if isinstance(value, list) else value
+    return [settings(item) for item in value] if isinstance(value, list) else value
 
 
 def _split(edits: list[Edit], limit: Size) -> Iterator[list[Edit]]:

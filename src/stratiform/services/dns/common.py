@@ -54,14 +54,6 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def warn_of_names_left(call: Call, names: list[str]) -> None:
-    detail = (
-        f"These changed after state was refreshed, so something else has taken them over: {listed(names)}\n\n"
-        "They were not deleted, and are no longer managed here."
-    )
-    call.diagnostics.warn("Records were left in place", detail)
-
-
 def outside(names: Iterable[str], dns_name: str) -> str:
     """A message about the names that are not in the zone, if there are any."""
     strays = [name for name in names if not in_zone(name, dns_name)]

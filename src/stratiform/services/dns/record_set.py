@@ -26,8 +26,10 @@ from stratiform.schema.checks import Check, at_least, between
 from stratiform.schema.codecs import LINK, link
 from stratiform.schema.rules import conflicts, exactly_one
 from stratiform.services.dns import common
-from stratiform.services.dns.changes import Edit, Zone, is_zones_own, matches
-from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, canonical, faults
+from stratiform.services.dns.changes import Zone, is_zones_own, key_of
+from stratiform.services.dns.ownership import Ownership
+from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, faults
+from stratiform.services.dns.writer import Writer
 from stratiform.values import UNKNOWN, Json, Path, Problem, State, clone, describe, lookup
 
 _CHANGE = Patch()
@@ -123,7 +125,12 @@ class RecordSet(Handler):
             common.warn_of_names_outside(call, [call.state["name"]])
 
     def fetch(self, call: Call) -> Json | None:
-        return Zone(call).find(call.state["name"], call.state["type"])
+        key = key_of(call.state)
+        return Zone(call).find(key) if Ownership(call).ours([key]) else None
+
+    def borrow(self, call: Call, state: State, live: Json) -> None:
+        if call.verb == "read":
+            Ownership(call).note_read([key_of(state)])
 
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         for holder, path in _value_lists(state):
@@ -132,56 +139,36 @@ class RecordSet(Handler):
                 holder["rrdatas"] = clone(typed)
 
     def create(self, call: Call) -> None:
-        edit = self._take(call)
-        call.vacant = edit.old is None
-        _send(call, [edit])
+        _Writer(call, call.encode()).run()
 
     def update(self, call: Call, updates: list[Update]) -> None:
         if not updates:
             return
-        assert call.prior is not None
-        if call.prior["type"] == call.state["type"]:
-            edits = [Edit(self.fetch(call), call.encode())]
-        else:
-            edits = [self._take(call), Edit(_deletable(call, call.prior), None)]
         try:
-            _send(call, edits)
+            _Writer(call, call.encode()).run()
         finally:
             # An accepted change is not undone, and with a new type the record must be looked for under that.
             if call.accepted:
                 call.reached = call.state
 
     def delete(self, call: Call) -> None:
-        _send(call, [Edit(_deletable(call, call.state), None)])
+        _Writer(call, None).run()
 
-    def _take(self, call: Call) -> Edit:
-        """The edit that gives us a name and type that we do not own yet."""
-        live = self.fetch(call)
-        if live and not call.state["overwrite"] and not _is_zones_own(call, live):
-            taken = name_taken(self.resource, call.state)
+
+class _Writer(Writer):
+    def __init__(self, call: Call, record: Json | None) -> None:
+        owned = {key_of(call.prior): call.prior} if call.prior else {}
+        super().__init__(call, {key_of(record): record} if record else {}, owned)
+
+    def check_takeover(self, existing: dict[str, Json]) -> None:
+        if existing and not self.call.state["overwrite"]:
+            taken = name_taken(RECORD_SET, self.call.state)
             raise Problem(taken.summary, f"{taken.detail}\n\nOr set `overwrite = true` to replace its values.")
-        if live:
-            Zone(call).taken_over.add((canonical(call.state["name"]), call.state["type"]))
-        return Edit(live, call.encode())
 
+    def is_unchanged(self, key: str, live: Json) -> bool:
+        stored = self.owned[key]
+        now = self.call.decode(live, stored)
+        return all(accepts(RECORD_SET.by_path[name], stored[name], now[name]) for name in ("rrdatas", "routing_policy"))
 
-def _send(call: Call, edits: list[Edit]) -> None:
-    if needed := [edit for edit in edits if not matches(edit.new, edit.old)]:
-        Zone(call).change(needed)
-
-
-def _is_zones_own(call: Call, live: Json) -> bool:
-    return live["type"] == "SOA" or (live["type"] == "NS" and is_zones_own(live, Zone(call).dns_name()))
-
-
-def _deletable(call: Call, state: State) -> Json | None:
-    zone = Zone(call)
-    live = zone.find(state["name"], state["type"])
-    if live is None or _is_zones_own(call, live) or (canonical(state["name"]), state["type"]) in zone.taken_over:
-        return None
-    # Another resource may have taken it over earlier in this same apply.
-    now = call.decode(live, state)
-    if all(accepts(RECORD_SET.by_path[name], state[name], now[name]) for name in ("rrdatas", "routing_policy")):
-        return live
-    common.warn_of_names_left(call, [state["name"]])
-    return None
+    def is_permanent(self, live: Json) -> bool:
+        return live["type"] == "SOA" or (live["type"] == "NS" and is_zones_own(live, self.zone.dns_name()))

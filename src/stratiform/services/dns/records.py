@@ -4,16 +4,16 @@ The keys of `records` in state are the names that it owns. Nothing else is ever 
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import zip_longest
 
 from stratiform.cloud import ApiError
 from stratiform.engine import Call, Handler, Plan, Update
 from stratiform.engine.identity import import_advice
 from stratiform.schema import REPLACE, Patch, Resource, deletion_policy, integer, mapping, project
 from stratiform.services.dns import common
-from stratiform.services.dns.changes import Edit, Zone, is_zones_own, matches
+from stratiform.services.dns.changes import Zone, is_zones_own, key_of
+from stratiform.services.dns.ownership import Ownership
 from stratiform.services.dns.spelling import DNS_NAME, as_sent, canonical, faults, same_values
+from stratiform.services.dns.writer import Writer
 from stratiform.values import UNKNOWN, Json, Key, Problem, State, Value, clone
 
 _DEFAULT_TTL = 300
@@ -52,6 +52,11 @@ def _entries(state: State | None) -> dict[str, Value]:
 def _spellings(state: State | None) -> dict[str, str]:
     """From each canonical name to its key in `records`."""
     return {canonical(name): name for name in _entries(state)}
+
+
+def _keys(state: State | None) -> dict[str, str]:
+    """From the key of each record set to its name in `records`."""
+    return {key_of({"name": name, "type": state["type"]}): name for name in _entries(state)} if state else {}
 
 
 # fmt: off
@@ -104,16 +109,16 @@ class Records(Handler):
 
     def fetch(self, call: Call) -> Json | None:
         """The live record set of each name that it owns. It is gone when they all are, or its zone is."""
-        zone, names = Zone(call), _spellings(call.state)
-        if names:
-            return zone.find_all(names, call.state["type"]) or None
+        zone = Zone(call)
+        if keys := _keys(call.state):
+            return zone.find_all(Ownership(call).ours(keys)) or None
         return None if call.api.find(zone.path) is None else {}
 
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         records = {}
-        for name, typed in _entries(state).items():
-            if record := live.get(canonical(name)):
-                values = record.get("rrdatas", [])
+        for key, name in _keys(state).items():
+            if record := live.get(key):
+                typed, values = state["records"][name], record.get("rrdatas", [])
                 records[name] = typed if same_values(state["type"], typed, values) else values
         state["records"] = records
         if ttls := {record.get("ttl", 0) for record in live.values()}:
@@ -121,71 +126,53 @@ class Records(Handler):
         elif state["ttl"] is None:
             state["ttl"] = _DEFAULT_TTL
 
+    def borrow(self, call: Call, state: State, live: Json) -> None:
+        if call.verb == "read":
+            Ownership(call).note_read(live)
+
     def create(self, call: Call) -> None:
-        _Write(call, _entries(call.state), progress=call.state).run()
+        _Writer(call, _entries(call.state), progress=call.state).run()
 
     def update(self, call: Call, updates: list[Update]) -> None:
         if updates:
-            _Write(call, _entries(call.state), progress=call.reached).run()
+            _Writer(call, _entries(call.state), progress=call.reached).run()
 
     def delete(self, call: Call) -> None:
-        _Write(call, {}, progress=call.state).run()
+        _Writer(call, {}, progress=call.state).run()
 
 
-class _Write:
-    """Takes the owned names to the wanted ones. If it fails, `progress` is left holding the names now owned.
+class _Writer(Writer):
+    """If it fails, `progress` is left holding the names now owned."""
 
-    A name that is being taken over is not among those: Terraform destroys whatever a failed create leaves in state.
-    """
-
-    def __init__(self, call: Call, wanted: dict[str, list[str]], *, progress: State) -> None:
-        self.call = call
-        self.zone = Zone(call)
+    def __init__(self, call: Call, entries: dict[str, list[str]], *, progress: State) -> None:
         self.type: str = call.state["type"]
         self.progress = progress
-        self.wanted = {canonical(name): self._record(name, values) for name, values in wanted.items()}
-        self.spellings = _spellings(call.state) | _spellings(call.prior)
-        self.owned = {canonical(name): values for name, values in _entries(call.prior).items()}
-
-    def _record(self, name: str, values: list[str]) -> Json:
-        ttl = self.call.state["ttl"]
-        return {"name": canonical(name), "type": self.type, "ttl": ttl, "rrdatas": as_sent(self.type, values)}
+        self.names = _keys(call.state) | _keys(call.prior)
+        wanted = [
+            {
+                "name": canonical(name),
+                "type": self.type,
+                "ttl": call.state["ttl"],
+                "rrdatas": as_sent(self.type, values),
+            }
+            for name, values in entries.items()
+        ]
+        owned = {key: {"rrdatas": _entries(call.prior)[name]} for key, name in _keys(call.prior).items()}
+        super().__init__(call, {key_of(record): record for record in wanted}, owned)
 
     def run(self) -> None:
         try:
-            for batch in self.zone.batches(self._edits()):
-                self._send(batch)
+            if new := [key for key in self.wanted if key not in self.owned]:
+                self._check_zone(new)
+            super().run()
         except Exception:
-            self.progress["records"] = {self.spellings[name]: values for name, values in self.owned.items()}
+            self.progress["records"] = {self.names[key]: record["rrdatas"] for key, record in self.owned.items()}
             raise
 
-    def _edits(self) -> list[Edit]:
-        """Additions and deletions take turns, so that a split change never needs room in the zone for both."""
-        new = [name for name in self.wanted if name not in self.owned]
-        if new:
-            self._check_zone(new)
-        kept = [name for name in self.owned if name in self.wanted]
-        dropped = [name for name in self.owned if name not in self.wanted]
-        live = self.zone.find_all([*new, *self.owned], self.type)
-        self._refuse_taken({name: live[name] for name in new if name in live})
-        self.zone.taken_over.update((name, self.type) for name in new if name in live)
-        dropped = [name for name in dropped if (name, self.type) not in self.zone.taken_over]
-        self._give_up_changed({name: live[name] for name in dropped if name in live})
-        dropped = [name for name in dropped if name in self.owned]
-        names = [name for pair in zip_longest(new, dropped) for name in pair if name] + kept
-        return [Edit(live.get(n), self.wanted.get(n)) for n in names if not matches(self.wanted.get(n), live.get(n))]
+    def is_unchanged(self, key: str, live: Json) -> bool:
+        return same_values(self.type, self.owned[key]["rrdatas"], live.get("rrdatas", []))
 
-    def _give_up_changed(self, doomed: dict[str, Json]) -> None:
-        """Another resource may have taken a name over earlier in this same apply."""
-        changed = [
-            n for n, live in doomed.items() if not same_values(self.type, self.owned[n], live.get("rrdatas", []))
-        ]
-        for name in changed:
-            del self.owned[name]
-        if changed:
-            common.warn_of_names_left(self.call, changed)
-
-    def _check_zone(self, names: list[str]) -> None:
+    def _check_zone(self, keys: list[str]) -> None:
         try:
             dns_name = self.zone.dns_name()
         except ApiError as error:
@@ -193,13 +180,13 @@ class _Write:
             if error.status == 403:
                 return
             raise
-        if detail := common.outside((self.spellings[name] for name in names), dns_name):
+        if detail := common.outside((self.names[key] for key in keys), dns_name):
             raise Problem("A name is outside the zone", detail, ("records",))
-        if any(is_zones_own(self.wanted[name], dns_name) for name in names):
+        if any(is_zones_own(self.wanted[key], dns_name) for key in keys):
             detail = f"The {self.type} record of {dns_name} cannot be deleted. Manage it with google_dns_record_set."
             raise Problem("A record belongs to the zone", detail, ("records",))
 
-    def _refuse_taken(self, existing: dict[str, Json]) -> None:
+    def check_takeover(self, existing: dict[str, Json]) -> None:
         if self.call.private.get("imported"):
             existing = {
                 name: live
@@ -207,7 +194,7 @@ class _Write:
                 if not same_values(self.type, self.wanted[name]["rrdatas"], live.get("rrdatas", []))
             }
         if existing and not self.call.state["overwrite"]:
-            raise self._taken(list(existing))
+            raise self._taken([live["name"] for live in existing.values()])
 
     def _taken(self, names: list[str]) -> Problem:
         state = self.call.state
@@ -218,32 +205,3 @@ class _Write:
         if self.call.prior is None:
             detail += f" To take over only those that have the configured values, {import_advice(RECORDS, state)}"
         return Problem("The name is taken", detail, ("records",))
-
-    def _send(self, batch: list[Edit]) -> None:
-        added = {edit.new["name"]: edit.new["rrdatas"] for edit in batch if edit.new and not edit.old}
-        mine = [name for name in added if name not in self.owned]
-        # They were free, so unless Google refuses, any that exist from now on are ours.
-        self.owned |= added
-        self.call.vacant = bool(added)
-        try:
-            self.zone.change(batch)
-        except ApiError as failure:
-            # With an operation, it is the polling that was refused.
-            if not failure.uncertain and "operation" not in self.call.private:
-                self._disown(mine, failure)
-            raise
-        for old, new in batch:
-            if new is None and old:
-                del self.owned[canonical(old["name"])]
-            elif new and new["name"] in self.owned:
-                self.owned[new["name"]] = new["rrdatas"]
-
-    def _disown(self, names: list[str], refusal: ApiError) -> None:
-        self.call.vacant = False
-        for name in names:
-            del self.owned[name]
-        if refusal.status == 409:
-            with suppress(ApiError):
-                if raced := self.zone.find_all(names, self.type):
-                    raise self._taken(list(raced)) from None
-            raise Problem(refusal.summary, refusal.detail) from None

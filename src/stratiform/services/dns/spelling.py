@@ -43,7 +43,7 @@ def as_sent(record_type: str, values: list[str]) -> list[str]:
     for value in map(str.strip, values):
         if record_type in _ENDS_IN_A_NAME and "." in value:
             value = absolute(value)
-        sent.setdefault(_meaning(record_type, value), value)
+        sent.setdefault(meaning(record_type, value), value)
     return list(sent.values())
 
 
@@ -53,10 +53,10 @@ def same_values(record_type: str, wanted: list[str], stored: list[str]) -> bool:
     # Text typed without quotes also accepts itself as one quoted string. Adding the quotes is a real change.
     if record_type in _TEXT and set(wanted) == {value.strip('"') for value in stored}:
         return True
-    return {_meaning(record_type, value) for value in wanted} == {_meaning(record_type, value) for value in stored}
+    return {meaning(record_type, value) for value in wanted} == {meaning(record_type, value) for value in stored}
 
 
-def _meaning(record_type: str, value: str) -> object:
+def meaning(record_type: str, value: str) -> object:
     if record_type in _TEXT:
         return tuple(quoted or bare for quoted, bare in re.findall(r'"((?:[^"\\]|\\.)*)"|(\S+)', value))
     value = " ".join(value.split())
