@@ -46,7 +46,8 @@ def _value(field: Field, found: Value, stored: Value) -> Value:
         value = field.fixed_default or ""
     else:
         value = field.zero
-    if stored is UNKNOWN or (stored is None and field.computed):
+    # Where the default is true, a null in place of false would make an import's generated configuration say true.
+    if stored is UNKNOWN or (stored is None and (field.computed or field.fixed_default is True)):
         return value
     if not value and not stored:
         return stored

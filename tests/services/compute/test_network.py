@@ -87,3 +87,9 @@ def test_deleted_behind_our_back(driver):
 )
 def test_refusals(change, message):
     assert message in text_of(problems(TYPE, MAIN | change))
+
+
+def test_an_import_keeps_a_false_whose_default_is_true(driver):
+    """With a null there, the generated configuration would replace the network."""
+    driver.create(TYPE, MAIN)
+    assert driver.resource(TYPE).import_("main").state["auto_create_subnetworks"] is False
