@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start gcloud and the sandbox many times, and each start would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs soak bench live toolchain chromium
+.PHONY: demo test lint docs soak bench live live-read toolchain chromium
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
@@ -42,6 +42,9 @@ bench: .venv/.dev
 
 live: .venv/.dev
 	$(BIN)/python -m tools.live $(PROJECT)
+
+live-read: .venv/.dev
+	$(BIN)/python -m tools.live_read $(if $(PROJECT),"$$PROJECT") $(if $(SAVE),--save "$$SAVE")
 
 .venv/.demo: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[toolchain]'
