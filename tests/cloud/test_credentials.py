@@ -1,7 +1,11 @@
 """Each way of signing in, against a token service on loopback."""
 
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
@@ -200,6 +204,15 @@ def test_a_file_that_cannot_be_read_is_named(google, monkeypatch, path):
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", path)
     with pytest.raises(Problem, match=rf"GOOGLE_APPLICATION_CREDENTIALS \(the file {path}\): the file cannot be read"):
         google.call()
+
+
+def test_the_nodes_command_names_a_file_that_cannot_be_read(sandbox):
+    command = [Path(sys.executable).with_name("stratiform"), "nodes", "projects/demo/regions/us-central1/clusters/etl"]
+    variables = {"GOOGLE_OAUTH_ACCESS_TOKEN": "", "GOOGLE_CREDENTIALS": "~keys/k.json"}
+    done = subprocess.run(command, env=os.environ | sandbox.environment | variables, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "GOOGLE_CREDENTIALS (the file ~keys/k.json)" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,17 @@ def test_a_refusal_that_does_not_change_is_shown_after_five_minutes(give_up, sta
     assert "longer than 5 minutes" in error.detail
 
 
+def test_a_create_that_is_always_refused_shows_googles_message_before_its_timeout(driver, sandbox, monkeypatch):
+    monkeypatch.setattr("stratiform.cloud.retry._PATIENCE_MINUTES", 0.005)
+    sandbox.fault(method="POST", path="/networks$", status=429, message="The daily quota is used up.")
+    network = driver.resource("google_compute_network")
+    network.apply({"name": "main", "timeouts": {"create": "1m"}})
+    assert "The daily quota is used up." in network.errors
+    assert "Try again later" in network.errors
+    assert network.state is None
+    assert len(sandbox.writes()) > 1
+
+
 def test_another_refusal_gets_five_minutes_of_its_own(give_up):
     assert 500 <= give_up(lambda now: refusal(429 if now < 200 else 503))[0] <= 520
 
