@@ -1,5 +1,6 @@
 """What we rely on and Google does not document. Each function's docstring is the claim that it checks."""
 
+import re
 import uuid
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ class Subject(NamedTuple):
     state: dict
 
     def only(self, type_name):
-        return next(each for address, each in self.state.items() if address.startswith(f"{type_name}."))
+        return next(
+            each for address, each in self.state.items() if re.match(rf"(module\.\w+\.)?{type_name}\.", address)
+        )
 
     def secondary_vms(self):
         nodes = self.only("google_dataproc_cluster")["nodes"].values()
@@ -86,6 +89,18 @@ def resize_under_a_policy(subject):
     return dig(live, "config.secondaryWorkerConfig.numInstances") == 2
 
 
+def scheduling_while_running(subject):
+    """setScheduling works on a running VM, although Google's reference asks for a stopped one"""
+    compute = subject.cloud.client("compute", Deadline(_PATIENCE_SECONDS, subject.cloud.stop))
+    path = subject.only("google_compute_instance_from_template")["id"]
+    before = compute.get(path)["scheduling"]
+    wanted = {"automaticRestart": not before["automaticRestart"], "onHostMaintenance": "TERMINATE"}
+    answer = compute.send("POST", f"{path}/setScheduling", before | wanted)
+    writes.finish(compute, operations.started_by(path, answer), None)
+    after = compute.get(path)
+    return after["status"] == "RUNNING" and wanted.items() <= after["scheduling"].items()
+
+
 def gke_details(subject):
     """One read of Composer's GKE cluster gives its endpoint and CA, and no client certificate"""
     environment = subject.only("google_composer_environment")
@@ -97,5 +112,6 @@ POINTS = {
     "dataproc-dns": (secondary_names, secondary_labels, dns_conflict, dns_mismatch, request_ids),
     "dataproc-gpu": (secondary_shape,),
     "dataproc-autoscaling": (resize_under_a_policy,),
+    "multi-nic": (scheduling_while_running,),
     "composer-gke": (gke_details,),
 }
