@@ -1,6 +1,7 @@
 """Applies the examples to a Google project, checks what Google does not document, and destroys what it made."""
 
 import argparse
+import os
 import shutil
 import signal
 import sys
@@ -41,6 +42,12 @@ class Check:
                 ROOT / folder, self.scratch / folder, ignore=shutil.ignore_patterns(".terraform*", "*.tfstate*")
             )
         install(self.scratch / "mirror")
+        # OpenTofu looks for hashicorp/google under its own registry's name.
+        shutil.copytree(
+            upstream_mirror() / "registry.terraform.io",
+            self.scratch / "mirror/registry.opentofu.org",
+            copy_function=os.symlink,
+        )
 
     def report(self, held: bool, claim: str, detail: str = "") -> bool:
         self.failures += not held
@@ -53,9 +60,7 @@ class Check:
 
     def example(self, name: str, cleanup: ExitStack) -> None:
         space = Workspace(self.scratch / "examples" / name, "tofu", {"TF_VAR_project": self.project})
-        if not self.step(
-            space, "initialises", "init", f"-plugin-dir={self.scratch / 'mirror'}", f"-plugin-dir={upstream_mirror()}"
-        ):
+        if not self.step(space, "initialises", "init", f"-plugin-dir={self.scratch / 'mirror'}"):
             return
         cleanup.callback(self.destroy, space)
         if not self.step(space, "applies", "apply", "-auto-approve"):
