@@ -102,16 +102,16 @@ def test_when_the_cli_is_killed_the_plugin_exits_and_writes_no_more(workspace, s
     os.mkfifo(space.path / "alive")
     start_plugin_with(space, f"exec 9>alive\n{python('-m', 'stratiform.plugin')}")
     sandbox.clear_requests()
-    sandbox.fault(method="DELETE", status=503)
+    sandbox.fault(method="DELETE", status=503, retry_after=1)
     with (
         os.fdopen(os.open(space.path / "alive", os.O_RDONLY | os.O_NONBLOCK)) as alive,
         applying(space, "-destroy", until=sandbox.writes) as process,
     ):
         assert not select.select([alive], [], [], 0)[0]
         os.kill(process.pid, signal.SIGKILL)
+        sandbox.clear_faults()
         assert select.select([alive], [], [], 2)[0]
     assert {write["status"] for write in sandbox.writes()} == {503}
-    sandbox.clear_faults()
     assert (
         sandbox.api("GET", "/dataproc/v1/projects/demo/regions/us-central1/clusters/etl")["status"]["state"]
         == "RUNNING"
