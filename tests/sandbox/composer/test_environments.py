@@ -46,7 +46,8 @@ def test_composer_1_and_2_own_a_gke_cluster_but_the_bucket_outlives_them(sandbox
     authority.verify_directly_issued_by(authority)
     patch(sandbox, "labels", {"labels": {"team": "data"}})
     assert sandbox.api("GET", f"/container/v1/{path}")["labelFingerprint"] != cluster["labelFingerprint"]
-    assert sandbox.refusal("DELETE", f"/container/v1/{path}").reason == "notImplemented"
+    in_use = sandbox.refusal("DELETE", f"/container/v1/{path.replace('/zones/', '/locations/')}")
+    assert "in use by the Composer environment" in in_use.message
     run(sandbox, "DELETE", FLOWS)
     assert sandbox.refusal("GET", f"/container/v1/{path}").status == 404
     assert sandbox.api("GET", f"/storage/v1/b/{environment['storageConfig']['bucket']}")["location"] == "US-CENTRAL1"

@@ -53,7 +53,18 @@ SOUND = {
     "autoscalingPolicies": {"id": "thing", "workerConfig": {"maxInstances": 3}, "basicAlgorithm": {"yarnConfig": YARN}},
     "serviceAccounts": {"accountId": "something"},
     "b": {"name": "thing"},
+    "keyRings": {"name": "thing"},
+    "cryptoKeys": {"purpose": "ENCRYPT_DECRYPT"},
+    "datasets": {"datasetReference": {"datasetId": "thing"}},
+    "tables": {"tableReference": {"tableId": "thing"}, "schema": {"fields": [{"name": "day", "type": "DATE"}]}},
+    "secrets": {"replication": {"automatic": {}}},
+    "services": {"port": 9083},
+    "federations": {"version": "3.1.2"},
+    "policies": {"name": "thing"},
 }
+GKE_CLUSTER = {"cluster": {"name": "thing", "nodePools": [{"name": "thing", "initialNodeCount": 1}]}}
+# Where a create takes the new object's id from the query.
+IDS = {f"{noun}Id": ["thing"] for noun in ("keyRing", "cryptoKey", "secret", "service", "federation")}
 
 
 def nonsense(chance, messages, shape, depth=0):
@@ -77,6 +88,7 @@ class Undo(Exception):
 def test_no_route_crashes(service, caplog):
     messages = json.loads((TABLES / f"{service.discovery}.json").read_text())["messages"]
     places = {**PLACES, "zone": "thing", "name": "thing.", "type": "A"} if service.name == "dns" else PLACES
+    sound_bodies = SOUND | {"clusters": GKE_CLUSTER} if service.name == "container" else SOUND
     with closing(Store(None)) as store:
         world = World(store, 0, [furnish for one in all_services() for furnish in one.furnishers])
         world.project("demo")
@@ -84,15 +96,17 @@ def test_no_route_crashes(service, caplog):
 
         def call(route, body, query):
             path = service.base + re.sub(r"\{\+?(\w+)\}", lambda match: places.get(match[1], "thing"), route.template)
-            query = {"project": ["demo"], **query}
+            query = {"project": ["demo"], **IDS, **query}
             reply = dispatcher.answer(Incoming(route.method, path, query, {}, json.dumps(body).encode(), "http://here"))
             world.settle()
             return reply.status
 
         def sound(route):
-            return SOUND.get(route.template.rpartition("/")[2], {}) if route.method == "POST" else {}
+            return sound_bodies.get(route.template.rpartition("/")[2], {}) if route.method == "POST" else {}
 
-        for route in sorted(filter(sound, service.routes), key=lambda route: list(SOUND.values()).index(sound(route))):
+        for route in sorted(
+            filter(sound, service.routes), key=lambda route: [*sound_bodies.values()].index(sound(route))
+        ):
             call(route, sound(route), {})
         crashes = {}
         for route in service.routes:

@@ -32,6 +32,9 @@ BINDINGS = "/crm/v3/tagBindings?parent=//"
 PROJECT_TAGS = f"{BINDINGS}cloudresourcemanager.googleapis.com/projects/data-project"
 BUCKET_TAGS = f"{BINDINGS}storage.googleapis.com/projects/_/buckets/lake"
 DATAPROC = "/dataproc/v1/projects/demo/regions/us-central1"
+PRIVATE_GKE = f"/container/v1/{HERE}/clusters/private"
+SPARK_GKE = "/container/v1/projects/demo/locations/us-central1-a/clusters/spark"
+AUTOPILOT_GKE = f"/container/v1/{HERE}/clusters/autopilot"
 
 # An object, one of its fields, and that field's value after the create and after the update.
 FIELDS = [
@@ -92,6 +95,16 @@ FIELDS = [
     (f"/compute/v1/{NETWORK}", "peerings.0.name", *["servicenetworking-googleapis-com"] * 2),
     (DNS_POLICY, "enableLogging", False, True),
     (DNS_POLICY, "alternativeNameServerConfig.targetNameServers.0.ipv4Address", "172.16.1.10", "172.16.1.20"),
+    (PRIVATE_GKE, "resourceLabels.gone", "soon", None),
+    (PRIVATE_GKE, "clusterIpv4Cidr", "10.64.0.0/14", "10.64.0.0/14"),
+    (PRIVATE_GKE, "masterAuthorizedNetworksConfig.cidrBlocks.0.cidrBlock", "10.1.0.0/16", "10.2.0.0/16"),
+    (PRIVATE_GKE, "maintenancePolicy.window.dailyMaintenanceWindow.startTime", "03:00", "04:00"),
+    (PRIVATE_GKE, "currentNodeCount", 2, 4),
+    (f"{PRIVATE_GKE}/nodePools/workers", "config.machineType", "n2-standard-4", "n2-standard-8"),
+    (f"{PRIVATE_GKE}/nodePools/workers", "config.tags", ["workers"], None),
+    (SPARK_GKE, "currentMasterVersion", "1.33.5-gke.1080000", "1.34.1-gke.1829001"),
+    (SPARK_GKE, "nodePools.1.name", "dataproc", "dataproc"),
+    (AUTOPILOT_GKE, "autopilot.enabled", True, True),
 ]
 LASTING_POLICIES = [
     ("GET", RING),
@@ -113,10 +126,11 @@ TABLES = [
     *("KMS key rings", "KMS keys", "KMS key versions", "BigQuery datasets", "BigQuery tables", "Pub/Sub topics"),
     *("Pub/Sub subscriptions", "Secrets", "Secret versions", "Metastores", "Metastore federations", "Alert policies"),
     *("Notification channels", "Tag keys", "Tag values", "Tag bindings", "Private service connections"),
-    *("DNS policies", "IAM policies", "Project settings"),
+    *("DNS policies", "IAM policies", "Project settings", "GKE clusters"),
 ]
 SECRETS = ["hunter2", "aHVudGVyMg", "chat-token"]
 GONE = [TOPIC, SECRET, REGIONAL_SECRET, METASTORE, FEDERATION, TAG_VALUE, DNS_POLICY, ORDERS, f"/compute/v1/{NETWORK}"]
+GONE += [PRIVATE_GKE, SPARK_GKE, AUTOPILOT_GKE]
 EMPTIED = [SUBSCRIPTIONS, CHANNELS, ALERTS, TAG_KEYS, PROJECT_TAGS, BUCKET_TAGS]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from stratiform.sandbox.composer import defaults, images, patches, rules
 from stratiform.sandbox.composer.service import LOCATION, SERVICE, TYPE, location_path
-from stratiform.sandbox.container import clusters as gke
+from stratiform.sandbox.container import composer as gke
 from stratiform.sandbox.core import (
     Deferred,
     Json,

@@ -1,16 +1,19 @@
 """Compute for the services that run VMs of their own. Each call acts at once, and takes names, paths or URLs."""
 
+import copy
+
 from stratiform.sandbox.compute.catalogue.accelerators import accelerator_type
 from stratiform.sandbox.compute.catalogue.machines import machine_type, zones_offering
 from stratiform.sandbox.compute.catalogue.places import REGIONS, region_of, zones_of
 from stratiform.sandbox.compute.global_addresses import GLOBAL_ADDRESSES
+from stratiform.sandbox.compute.groups import GROUPS
 from stratiform.sandbox.compute.instances import INSTANCES, arrival
-from stratiform.sandbox.compute.links import expand, path_of, url
+from stratiform.sandbox.compute.links import expand, last, path_of, project_of, url
 from stratiform.sandbox.compute.networks import NETWORKS
 from stratiform.sandbox.compute.peering_methods import add_peering
 from stratiform.sandbox.compute.peerings import PEERING, peering_name
 from stratiform.sandbox.compute.subnetworks import choose_subnetwork
-from stratiform.sandbox.compute.templates import in_zone
+from stratiform.sandbox.compute.templates import TEMPLATES, in_zone
 from stratiform.sandbox.core import Json, World, project_number
 from stratiform.sandbox.iam.identities import default_service_account
 
@@ -19,12 +22,15 @@ __all__ = [
     "accelerator_type",
     "create_instance",
     "default_service_account",
+    "delete_group",
     "delete_instance",
     "find_global_address",
     "find_network",
     "find_subnetwork",
     "get_instance",
+    "group_size",
     "instances_labelled",
+    "keep_group",
     "machine_type",
     "peer_with_google",
     "project_number",
@@ -99,3 +105,29 @@ def set_instance_labels(world: World, project: str, zone: str, name: str, labels
 
 def delete_instance(world: World, project: str, zone: str, name: str) -> None:
     world.run(INSTANCES.removal(_name(project, zone, name)))
+
+
+def _template_of(group: str) -> str:
+    return f"projects/{project_of(group)}/global/instanceTemplates/{last(group).removesuffix('-grp')}"
+
+
+def group_size(world: World, group: str) -> int | None:
+    found = world.store.get(GROUPS.kind, group)
+    return int(found["targetSize"]) if found else None
+
+
+def keep_group(world: World, group: str, properties: Json, size: int) -> None:
+    """Resize a managed instance group. If it does not exist, create it with a template of these properties."""
+    template = _template_of(group)
+    if group_size(world, group) is None:
+        world.store.delete(TEMPLATES.kind, template)
+        link = TEMPLATES.add(world, template, {"properties": copy.deepcopy(properties)})["selfLink"]
+        GROUPS.add(world, group, {"instanceTemplate": link, "baseInstanceName": last(template)})
+    GROUPS.change(world, group, targetSize=size)
+    world.run(GROUPS.afterwards("resize", group))
+
+
+def delete_group(world: World, group: str) -> None:
+    """Delete what `keep_group` made."""
+    world.run(GROUPS.removal(group))
+    world.store.delete(TEMPLATES.kind, _template_of(group))

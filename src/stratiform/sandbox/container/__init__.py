@@ -1,5 +1,6 @@
-"""Google Kubernetes Engine, read only: the clusters of Composer 1 and 2. Nothing answers at their endpoints."""
+"""Google Kubernetes Engine: clusters and node pools, whose nodes are Compute VMs. No Kubernetes runs."""
 
-from stratiform.sandbox.container.clusters import SERVICE
+from stratiform.sandbox.container import clusters, node_pools, updates
+from stratiform.sandbox.container.service import SERVICE
 
-__all__ = ["SERVICE"]
+__all__ = ["SERVICE", "clusters", "node_pools", "updates"]

@@ -1,154 +1,157 @@
-"""The cluster that a Composer environment owns, and the methods that read it."""
+"""Creating, reading and deleting clusters. A cluster is stored with its node pools inside it."""
 
-import hashlib
-import ipaddress
-import uuid
+from collections.abc import Iterator, Mapping, Sequence
 
 from stratiform.sandbox.compute import api as compute
-from stratiform.sandbox.core import ErrorShape, Json, Request, Service, World, listing, not_found, timestamp
-from stratiform.sandbox.protojson import at
+from stratiform.sandbox.container import addresses, defaults, nodes
+from stratiform.sandbox.container.service import CLUSTER, SERVICE, operate
+from stratiform.sandbox.core import (
+    Json,
+    Request,
+    Row,
+    World,
+    already_exists,
+    failed_precondition,
+    invalid,
+    listing,
+    not_found,
+    step,
+)
+from stratiform.sandbox.protojson import at, check_labels
+from stratiform.sandbox.standard import LOCATION, MOST_LABELS
 
 KIND = "container.cluster"
-VERSION = "1.33.5-gke.1080000"
-# Reserved for documentation, so that a Kubernetes client that tries an endpoint reaches nobody.
-PUBLIC_ENDPOINTS = ipaddress.IPv4Network("203.0.113.0/24")
-
-SERVICE = Service(
-    name="container",
-    title="Kubernetes Engine",
-    base="/container/v1/",
-    discovery="container.v1",
-    errors=ErrorShape.BOTH,
-    endpoints={
-        "GOOGLE_CONTAINER_CUSTOM_ENDPOINT": "/container/v1/",
-        "CLOUDSDK_API_ENDPOINT_OVERRIDES_CONTAINER": "/container/",
-    },
-)
-PARENTS = ("projects/{project}/locations/{location}", "projects/{project}/zones/{location}")
+COMPOSER_LABEL = "goog-composer-environment"
+_PARENTS = (LOCATION, "projects/{project}/zones/{location}")
 
 
-def _stored_name(path: str) -> str:
-    _, project, _, location, _, name = path.split("/")
-    return f"projects/{project}/locations/{location}/clusters/{name}"
+def project_of(name: str) -> str:
+    return name.split("/")[1]
 
 
-@SERVICE.get(*(f"{parent}/clusters/{{cluster}}" for parent in PARENTS))
-def get(request: Request) -> Json:
-    name = "projects/{project}/locations/{location}/clusters/{cluster}".format_map(request.params)
-    cluster = request.store.get(KIND, name)
+def require(world: World, name: str) -> Json:
+    cluster = world.store.get(KIND, name)
     if cluster is None:
         raise not_found(f"Not found: {name}.")
     return cluster
 
 
-@SERVICE.get(*(f"{parent}/clusters" for parent in PARENTS))
+def resting(world: World, name: str) -> Json:
+    """The cluster, unless an operation on it is under way."""
+    cluster = require(world, name)
+    if cluster["status"] not in ("RUNNING", "ERROR"):
+        raise failed_precondition(f"Cluster is running incompatible operation: it is {cluster['status']}.")
+    return cluster
+
+
+def addressed(request: Request) -> str:
+    return CLUSTER.format_map(request.params)
+
+
+def view(world: World, name: str, cluster: Json) -> Json:
+    """A cluster also shows its pools' groups and nodes, and its first pool's settings as its own."""
+    project, pools = project_of(name), cluster.get("nodePools")
+    if not pools:
+        return cluster
+    shown = [
+        pool | {"instanceGroupUrls": [*map(compute.url, nodes.groups_of(project, cluster, pool))]} for pool in pools
+    ]
+    return cluster | {
+        "nodePools": shown,
+        "nodeConfig": pools[0]["config"],
+        "currentNodeVersion": pools[0]["version"],
+        "currentNodeCount": sum(nodes.count(world, project, cluster, pool) for pool in pools),
+        "instanceGroupUrls": [group for pool in shown for group in pool["instanceGroupUrls"]],
+    }
+
+
+@SERVICE.get(*(f"{parent}/clusters/{{cluster}}" for parent in _PARENTS))
+def get(request: Request) -> Json:
+    return view(request.world, addressed(request), require(request.world, addressed(request)))
+
+
+@SERVICE.get(*(f"{parent}/clusters" for parent in _PARENTS))
 def list_clusters(request: Request) -> Json:
     location = "" if request["location"] == "-" else f"{request['location']}/"
     rows = request.store.rows(KIND, prefix=f"projects/{request.project}/locations/{location}")
-    return listing("clusters", ([row.body for row in rows], None))
+    return listing("clusters", ([view(request.world, row.name, row.body) for row in rows], None))
 
 
-def build(world: World, environment: Json) -> None:
-    """Composer 1 gets a standard cluster in one zone, and Composer 2 an Autopilot cluster in the region."""
-    # Slow to import, and most runs make no cluster.
-    from stratiform.sandbox.container.certificates import new_authority
-
-    config = environment["config"]
-    _, project, scope, location, _, name = config["gkeCluster"].split("/")
-    region, identity = environment["name"].split("/")[3], uuid.uuid4()
-    autopilot = scope == "locations"
-    number = compute.project_number(project)
-    cluster = {
-        "name": name,
-        "id": identity.hex,
-        "selfLink": f"https://container.googleapis.com/v1/projects/{number}/{scope}/{location}/clusters/{name}",
-        "location": location,
-        "zone": location,
-        "locations": compute.zones_of(region) if autopilot else [location],
-        "status": "RUNNING",
-        "createTime": timestamp(),
-        **dict.fromkeys(("initialClusterVersion", "currentMasterVersion", "currentNodeVersion"), VERSION),
-        "masterAuth": {"clientCertificateConfig": {}, "clusterCaCertificate": new_authority(str(identity))},
-        "maintenancePolicy": {
-            "window": {"dailyMaintenanceWindow": {"startTime": "03:00", "duration": "PT4H0M0S"}},
-            "resourceVersion": identity.hex[:8],
-        },
-        "autopilot": {"enabled": True} if autopilot else {},
-        "addonsConfig": {"kubernetesDashboard": {"disabled": True}, "networkPolicyConfig": {"disabled": True}},
-        "autoscaling": {"autoscalingProfile": "OPTIMIZE_UTILIZATION" if autopilot else "BALANCED"},
-        "binaryAuthorization": {},
-        "databaseEncryption": {"state": "DECRYPTED"},
-        "defaultMaxPodsConstraint": {"maxPodsPerNode": "110"},
-        "legacyAbac": {},
-        "loggingService": "logging.googleapis.com/kubernetes",
-        "monitoringService": "monitoring.googleapis.com/kubernetes",
-        "releaseChannel": {"channel": "REGULAR"},
-        "shieldedNodes": {"enabled": True},
-        **_addresses(world, project, region, config, f"gke-{identity.hex}-{number}.{location}.gke.goog"),
-    }
-    world.store.put(KIND, _stored_name(config["gkeCluster"]), cluster)
-    follow(world, environment)
+@SERVICE.post(f"{LOCATION}/clusters")
+def create(request: Request) -> Json:
+    cluster = defaults.new_cluster(request.world, request.project, request["location"], request.body.get("cluster", {}))
+    name = f"{request.path}/{cluster['name']}"
+    if request.store.get(KIND, name):
+        raise already_exists(f"Already exists: {name}.")
+    addresses.check_secondary_ranges(request.world, request.project, defaults.region_of(cluster), cluster)
+    check_labels(cluster.get("resourceLabels", {}), MOST_LABELS)
+    _add_default_pool(cluster)
+    cluster = defaults.complete(request.project, cluster)
+    pools = [pool["name"] for pool in cluster.get("nodePools", [])]
+    if len(set(pools)) < len(pools):
+        raise invalid("Each node pool of a cluster needs a name of its own.")
+    _save(request.world, name, cluster | {"status": "PROVISIONING"})
+    return operate(request, "CREATE_CLUSTER", name, commit(name, cluster, {}), _enter(name, "ERROR"))
 
 
-def _addresses(world: World, project: str, region: str, config: Json, host: str) -> Json:
-    nodes = config["nodeConfig"]
-    subnetwork = compute.find_subnetwork(
-        world, project, region, network=nodes["network"], subnetwork=nodes.get("subnetwork", "")
-    )
-    named = {secondary["rangeName"]: secondary["ipCidrRange"] for secondary in subnetwork.get("secondaryIpRanges", [])}
-    asked = nodes["ipAllocationPolicy"]
-    policy: Json = {"useIpAliases": True, "stackType": "IPV4", **asked}
-    for use, default in (("cluster", "10.92.0.0/14"), ("services", "34.118.224.0/20")):
-        block = named.get(asked.get(f"{use}SecondaryRangeName")) or asked.get(f"{use}Ipv4CidrBlock", default)
-        policy[f"{use}Ipv4Cidr"] = policy[f"{use}Ipv4CidrBlock"] = block
-
-    private = config["privateEnvironmentConfig"]["privateClusterConfig"]
-    control_range = private.get("masterIpv4ReservedRange", subnetwork["ipCidrRange"])
-    endpoints = {
-        "privateEndpoint": str(ipaddress.ip_network(control_range, strict=False).network_address + 2),
-        "publicEndpoint": str(PUBLIC_ENDPOINTS[1 + world.store.next("container.endpoints") % 254]),
-    }
-    hidden = bool(private.get("enablePrivateEndpoint")) and "masterIpv4ReservedRange" in private
-    private_nodes: Json = {"enablePrivateEndpoint": True} if hidden else {}
-    if "masterIpv4ReservedRange" in private:
-        private_nodes |= {"enablePrivateNodes": True, "masterIpv4CidrBlock": control_range}
-    subnetwork_path = subnetwork["selfLink"].removeprefix(compute.url(""))
-    return {
-        "endpoint": endpoints["privateEndpoint" if hidden else "publicEndpoint"],
-        "privateClusterConfig": endpoints | private_nodes,
-        "controlPlaneEndpointsConfig": {
-            "dnsEndpointConfig": {"allowExternalTraffic": False, "endpoint": host},
-            "ipEndpointsConfig": {"enabled": True, "enablePublicEndpoint": not hidden, **endpoints},
-        },
-        "network": nodes["network"].rpartition("/")[2],
-        "subnetwork": subnetwork["name"],
-        "networkConfig": {"network": nodes["network"], "subnetwork": subnetwork_path, "defaultSnatStatus": {}},
-        "ipAllocationPolicy": policy,
-        "clusterIpv4Cidr": policy["clusterIpv4Cidr"],
-        "servicesIpv4Cidr": policy["servicesIpv4Cidr"],
-    }
+def _add_default_pool(cluster: Json) -> None:
+    config, size = cluster.pop("nodeConfig", {}), cluster.get("initialNodeCount", 0)
+    if "nodePools" in cluster and size:
+        raise invalid("A cluster can have initialNodeCount or nodePools, but not both.")
+    if "nodePools" not in cluster and not at(cluster, "autopilot.enabled"):
+        if size <= 0:
+            raise invalid("Cluster.initial_node_count must be greater than zero.")
+        cluster["nodePools"] = [{"name": "default-pool", "initialNodeCount": size, "config": config}]
 
 
-def follow(world: World, environment: Json) -> None:
-    """Gives the cluster the environment's labels, node count and authorised networks."""
-    name = _stored_name(environment["config"]["gkeCluster"])
-    _, _, _, region, _, short_name = environment["name"].split("/")
-    labels = environment.get("labels", {}) | {
-        "goog-composer-environment": short_name,
-        "goog-composer-location": region,
-        "goog-composer-version": at(environment, "config.softwareConfig.imageVersion").replace(".", "-"),
-    }
-    authorised = at(environment, "config.masterAuthorizedNetworksConfig", {})
-    cluster = world.store.get(KIND, name) or {}
-    cluster["controlPlaneEndpointsConfig"]["ipEndpointsConfig"]["authorizedNetworksConfig"] = authorised
-    cluster |= {
-        "resourceLabels": labels,
-        "labelFingerprint": hashlib.sha256(str(sorted(labels.items())).encode()).hexdigest()[:8],
-        "currentNodeCount": at(environment, "config.nodeCount", 3),
-        "masterAuthorizedNetworksConfig": authorised,
-    }
-    world.store.put(KIND, name, cluster)
+def change(request: Request, verb: str, cluster: Json, sizes: Mapping[str, int] | None = None) -> Json:
+    """Start the operation that makes the addressed cluster into `cluster`. `sizes` resizes pools, by their names."""
+    name = addressed(request)
+    old = resting(request.world, name)
+    then = commit(name, defaults.complete(request.project, cluster), dict(sizes or {}))
+    _save(request.world, name, old | {"status": "RECONCILING"})
+    target = f"{name}/nodePools/{request['pool']}" if "pool" in request.params else name
+    return operate(request, verb, target, then, _enter(name, old["status"]))
 
 
-def remove(world: World, path: str) -> None:
-    world.store.delete(KIND, _stored_name(path))
+@SERVICE.delete(CLUSTER)
+def delete(request: Request) -> Json:
+    name = addressed(request)
+    cluster = resting(request.world, name)
+    if users := request.store.tagged(f"uses:{name}", limit=1):
+        raise failed_precondition(f"The cluster {name} is in use by {users[0].name}.")
+    if environment := at(cluster, f"resourceLabels.{COMPOSER_LABEL}"):
+        raise failed_precondition(f"The cluster {name} is in use by the Composer environment {environment}.")
+    _save(request.world, name, cluster | {"status": "STOPPING"})
+    return operate(request, "DELETE_CLUSTER", name, remove(name), _enter(name, cluster["status"]))
+
+
+def _save(world: World, name: str, cluster: Json) -> None:
+    world.store.put(KIND, name, cluster, tags=[f"uses:{cluster['networkConfig']['subnetwork']}"])
+
+
+@step("container.commit")
+def commit(world: World, name: str, cluster: Json, sizes: dict[str, int]) -> None:
+    nodes.reconcile(world, project_of(name), require(world, name), cluster, sizes)
+    _save(world, name, cluster | {"status": "RUNNING"})
+
+
+@step("container.enter")
+def _enter(world: World, name: str, status: str) -> None:
+    _save(world, name, require(world, name) | {"status": status})
+
+
+@step("container.remove")
+def remove(world: World, name: str) -> None:
+    nodes.reconcile(world, project_of(name), world.store.get(KIND, name) or {}, {}, {})
+    world.store.delete(KIND, name)
+
+
+@SERVICE.panel("GKE clusters", KIND, "Cluster", "Location", "Status", "Version", "Node pools")
+def lines(world: World, row: Row) -> Iterator[Sequence[object]]:
+    cluster = row.body
+    pools = [
+        f"{pool['name']}: {nodes.count(world, project_of(row.name), cluster, pool)} {pool['config']['machineType']}"
+        for pool in cluster.get("nodePools", [])
+    ]
+    yield cluster["name"], cluster["location"], cluster["status"], cluster["currentMasterVersion"], pools

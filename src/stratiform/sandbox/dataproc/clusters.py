@@ -75,7 +75,7 @@ def create(request: Request) -> Json:
     warnings = []
     if "virtualClusterConfig" in given:
         cluster["virtualClusterConfig"] = given["virtualClusterConfig"]
-        virtual.complete(cluster, request["region"])
+        virtual.complete(request.world, cluster, request["region"])
         description = "Create virtual cluster"
     else:
         cluster["config"] = given.get("config", {})

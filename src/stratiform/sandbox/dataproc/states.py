@@ -2,7 +2,7 @@
 
 from stratiform.sandbox.compute import api as compute
 from stratiform.sandbox.core import ApiError, Json, World, not_found, step, timestamp
-from stratiform.sandbox.dataproc import nodes, policies, views
+from stratiform.sandbox.dataproc import nodes, policies, views, virtual
 from stratiform.sandbox.protojson import at
 
 KIND = "dataproc.cluster"
@@ -23,7 +23,8 @@ def save(world: World, name: str, cluster: Json) -> None:
     uri = at(cluster, "config.autoscalingConfig.policyUri")
     policy = uri and policies.attached(world, name, uri)
     metastore = at(cluster, "config.metastoreConfig.dataprocMetastoreService")
-    world.store.put(KIND, name, cluster, tags=[f"uses:{used}" for used in (policy, metastore) if used])
+    used = (policy, metastore, virtual.gke_cluster_of(world, cluster))
+    world.store.put(KIND, name, cluster, tags=[f"uses:{one}" for one in used if one])
 
 
 def enter(world: World, name: str, cluster: Json, state: str, detail: str = "") -> None:

@@ -1,15 +1,18 @@
-"""Clusters that run on GKE. They have no VMs, and the GKE cluster that they name need not exist in the sandbox."""
+"""Clusters that run on GKE. The GKE cluster that they name need not exist. One that does gets their node pools."""
 
 import re
 
-from stratiform.sandbox.core import Json, invalid
+from stratiform.sandbox.container import clusters as gke
+from stratiform.sandbox.container import node_pools
+from stratiform.sandbox.container.service import stored_name
+from stratiform.sandbox.core import Json, World, invalid
 from stratiform.sandbox.dataproc.defaults import default_bucket
 from stratiform.sandbox.protojson import at
 
-GKE_CLUSTER = re.compile(r"projects/[^/]+/(locations|zones)/[^/]+/clusters/[^/]+")
+GKE_CLUSTER = re.compile(r"projects/[\w.:-]+/(locations|zones)/[^/]+/clusters/[^/]+")
 
 
-def complete(cluster: Json, region: str) -> None:
+def complete(world: World, cluster: Json, region: str) -> None:
     virtual = cluster["virtualClusterConfig"]
     kubernetes = virtual.get("kubernetesClusterConfig", {})
     target = at(kubernetes, "gkeClusterConfig.gkeClusterTarget", "")
@@ -23,8 +26,10 @@ def complete(cluster: Json, region: str) -> None:
     roles = [role for pool in pools for role in pool.get("roles", [])]
     if "DEFAULT" not in roles or len(set(roles)) < len(roles):
         raise invalid("One node pool must have the role DEFAULT, and no role can be given to two pools.")
-    for pool in pools:
-        pool.pop("nodePoolConfig", None)  # Input only.
+    # A pool's settings are input only.
+    wanted = [_node_pool(pool.get("nodePool", ""), pool.pop("nodePoolConfig", {})) for pool in pools]
+    if world.store.get(gke.KIND, stored_name(world, target)):
+        node_pools.add_missing(world, stored_name(world, target), wanted)
 
     namespace = kubernetes.setdefault("kubernetesNamespace", cluster["clusterName"])
     software = kubernetes["kubernetesSoftwareConfig"]
@@ -34,3 +39,15 @@ def complete(cluster: Json, region: str) -> None:
     }
     software["properties"] = added | software.get("properties", {})
     virtual.setdefault("stagingBucket", default_bucket("staging", cluster["projectId"], region))
+
+
+def gke_cluster_of(world: World, cluster: Json) -> str | None:
+    target = at(cluster, "virtualClusterConfig.kubernetesClusterConfig.gkeClusterConfig.gkeClusterTarget")
+    return stored_name(world, target) if target else None
+
+
+def _node_pool(path: str, settings: Json) -> Json:
+    """The pool as GKE takes it. Dataproc's settings have the names of GKE's."""
+    limits = {"enabled": True, "maxNodeCount": 10, **settings.get("autoscaling", {})}
+    size = limits.get("minNodeCount", 0)
+    return settings | {"name": path.rpartition("/")[2], "autoscaling": limits, "initialNodeCount": size}
