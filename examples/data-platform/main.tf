@@ -17,6 +17,10 @@ resource "google_dataproc_cluster" "platform" {
       image_version = "2.2"
     }
 
+    metastore_config {
+      dataproc_metastore_service = google_dataproc_metastore_service.platform.id
+    }
+
     master_config {
       machine_type = "n2-standard-2"
     }

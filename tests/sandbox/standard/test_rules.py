@@ -106,6 +106,13 @@ def test_what_an_object_owns_goes_with_it(cloud):
     assert cloud.refusal("GET", f"{TABLES}/orders").status == 404
 
 
+def test_a_dataproc_operation_has_a_policy(sandbox):
+    operation = "/dataproc/v1/" + sandbox.api("POST", CLUSTERS, {"clusterName": "etl", "config": {}})["name"]
+    bindings = [{"role": "roles/viewer", "members": ["user:a@example.com"]}]
+    sandbox.api("POST", f"{operation}:setIamPolicy", {"policy": {"bindings": bindings}})
+    assert sandbox.api("POST", f"{operation}:getIamPolicy")["bindings"] == bindings
+
+
 def test_a_subscription_outlives_its_topic(cloud):
     cloud.api("DELETE", TOPIC)
     assert cloud.api("GET", SUBSCRIPTION)["topic"] == "_deleted-topic_"

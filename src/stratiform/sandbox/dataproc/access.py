@@ -2,7 +2,7 @@
 
 from stratiform.sandbox.core import Request, Row
 from stratiform.sandbox.dataproc import clusters, policies, states
-from stratiform.sandbox.dataproc.service import SERVICE
+from stratiform.sandbox.dataproc.service import REGION, SERVICE
 from stratiform.sandbox.iam.policies import serve_policies, serve_policies_at
 
 
@@ -10,6 +10,11 @@ def _cluster(request: Request) -> Row:
     return Row(states.KIND, request.path, states.require(request.world, request.path))
 
 
+def _operation(request: Request) -> Row:
+    return Row(SERVICE.operation_kind, request.path, request.poll(request.path))
+
+
+serve_policies_at(SERVICE, f"{REGION}/operations/{{operation}}", _operation, read="POST")
 serve_policies_at(SERVICE, clusters.CLUSTER, _cluster, read="POST")
 serve_policies(policies.POLICIES, read="POST")
 serve_policies(policies.POLICIES_BY_LOCATION, read="POST")

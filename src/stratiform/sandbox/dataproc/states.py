@@ -22,7 +22,8 @@ def require(world: World, name: str, uuid: str | None = None) -> Json:
 def save(world: World, name: str, cluster: Json) -> None:
     uri = at(cluster, "config.autoscalingConfig.policyUri")
     policy = uri and policies.attached(world, name, uri)
-    metastore = at(cluster, "config.metastoreConfig.dataprocMetastoreService")
+    services = cluster.get("config") or at(cluster, "virtualClusterConfig.auxiliaryServicesConfig", {})
+    metastore = at(services, "metastoreConfig.dataprocMetastoreService")
     used = (policy, metastore, virtual.gke_cluster_of(world, cluster))
     world.store.put(KIND, name, cluster, tags=[f"uses:{one}" for one in used if one])
 
