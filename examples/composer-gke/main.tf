@@ -5,6 +5,7 @@ terraform {
   required_version = ">= 1.11"
 
   required_providers {
+    google     = { source = "hashicorp/google" }
     stratiform = { source = "terraform.local/stratiform/stratiform" }
   }
 }
@@ -22,7 +23,7 @@ variable "region" {
 }
 
 variable "service_account" {
-  description = "The email of an account with roles/composer.worker. By default, Compute Engine's."
+  description = "The email of an account with roles/composer.worker. By default, the example makes one."
   type        = string
   default     = null
 }
@@ -38,13 +39,29 @@ provider "stratiform" {
   region  = var.region
 }
 
+provider "google" {
+  project = var.project
+}
+
+resource "google_service_account" "airflow" {
+  count      = var.service_account == null ? 1 : 0
+  account_id = "airflow-worker"
+}
+
+resource "google_project_iam_member" "airflow" {
+  count   = length(google_service_account.airflow)
+  project = var.project
+  role    = "roles/composer.worker"
+  member  = google_service_account.airflow[0].member
+}
+
 resource "google_composer_environment" "airflow" {
   provider = stratiform
   name     = "airflow"
 
   config {
     node_config {
-      service_account = var.service_account
+      service_account = coalesce(var.service_account, one(google_service_account.airflow[*].email))
     }
 
     software_config {
@@ -53,6 +70,8 @@ resource "google_composer_environment" "airflow" {
       pypi_packages = var.pypi_packages
     }
   }
+
+  depends_on = [google_project_iam_member.airflow]
 
   # A failed install is only a warning, so that the environment is not tainted. This makes the apply fail all the same.
   lifecycle {

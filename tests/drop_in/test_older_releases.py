@@ -68,7 +68,14 @@ CASES = [
     Case(
         "google_composer_environment",
         "main",
-        {"name": "main", "config": {"software_config": {"image_version": "composer-2-airflow-2"}}, **LABELS},
+        {
+            "name": "main",
+            "config": {
+                "software_config": {"image_version": "composer-2-airflow-2"},
+                "node_config": {"service_account": "airflow@demo.iam.gserviceaccount.com"},
+            },
+            **LABELS,
+        },
     ),
 ]
 VERSIONLESS = ("google_dataproc_cluster", "google_composer_environment", "google_dns_record_set")

@@ -31,6 +31,8 @@ _BY_NAME = {
 }
 # Google always answers with an environment's image, which decides what its other arguments mean.
 _ALWAYS = {"config": (), "config.software_config": (), "config.software_config.image_version": _COMPOSER_IMAGES}
+# Google creates no environment without an account.
+_ALWAYS |= {"config.node_config": (), "config.node_config.service_account": ("airflow@demo.iam.gserviceaccount.com",)}
 _TRIES = 6
 
 

@@ -98,8 +98,11 @@ def test_replayed_requests_get_the_recorded_answers(sandbox, recording, skipped)
     operation = None
     for exchange in map(as_sent, recordings.exchanges(recording)):
         if recording.startswith("composer-2") and exchange.method == "POST":
-            # This was the default image then.
-            exchange.request["config"] = {"softwareConfig": {"imageVersion": "composer-2.11.3-airflow-2.10.2"}}
+            # These were the defaults then.
+            exchange.request["config"] = {
+                "softwareConfig": {"imageVersion": "composer-2.11.3-airflow-2.10.2"},
+                "nodeConfig": {"serviceAccount": composer.ACCOUNT},
+            }
         answer = replay(sandbox, exchange, operation)
         if "metadata" in answer:
             operation = answer["name"]
@@ -113,7 +116,9 @@ def test_composer_1_gets_the_recorded_defaults(sandbox):
         private = config["privateEnvironmentConfig"]
         asked = {
             "softwareConfig": {"imageVersion": config["softwareConfig"]["imageVersion"]},
-            "nodeConfig": {field: config["nodeConfig"][field] for field in ("location", "ipAllocationPolicy")},
+            "nodeConfig": {
+                field: config["nodeConfig"][field] for field in ("location", "ipAllocationPolicy", "serviceAccount")
+            },
             "privateEnvironmentConfig": {
                 field: private.get(field) for field in ("enablePrivateEnvironment", "privateClusterConfig")
             },

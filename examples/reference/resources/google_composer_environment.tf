@@ -1,3 +1,13 @@
+resource "google_service_account" "pipelines" {
+  account_id = "airflow-pipelines"
+}
+
+resource "google_project_iam_member" "pipelines" {
+  project = google_service_account.pipelines.project
+  role    = "roles/composer.worker"
+  member  = google_service_account.pipelines.member
+}
+
 resource "google_composer_environment" "pipelines" {
   provider = stratiform
   name     = "pipelines"
@@ -6,11 +16,17 @@ resource "google_composer_environment" "pipelines" {
   config {
     environment_size = "ENVIRONMENT_SIZE_SMALL"
 
+    node_config {
+      service_account = google_service_account.pipelines.email
+    }
+
     software_config {
       image_version = "composer-2-airflow-2"
       pypi_packages = { humanize = ">=4" }
     }
   }
+
+  depends_on = [google_project_iam_member.pipelines]
 }
 
 output "pipelines_kubernetes_endpoint" {

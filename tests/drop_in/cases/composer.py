@@ -3,6 +3,7 @@ from tests.drop_in.harness.case import Case
 RANDOM = [r"[0-9a-f]{8}-(bucket|gke)", r"https://[0-9a-z-]+(-dot-[\w.-]+|\.appspot\.com)"]
 
 ACCOUNT = "airflow@demo.iam.gserviceaccount.com"
+NODES = {"node_config": {"service_account": ACCOUNT}}
 SUBNETS = "projects/demo/regions/us-central1/subnetworks"
 ATTACHMENTS = "projects/demo/regions/us-central1/networkAttachments"
 IMAGE = "config.software_config.image_version"
@@ -40,7 +41,7 @@ def prepare(sandbox):
 
 
 def environment(name, config, *, updates=(), edits=(), **arguments):
-    whole = {"name": name, **({"config": config} if config else {}), **arguments}
+    whole = {"name": name, "config": config, **arguments}
     return Case("google_composer_environment", name, whole, updates=list(updates), edits=list(edits))
 
 
@@ -50,6 +51,7 @@ CASES = [
         {
             "node_count": 3,
             "node_config": {
+                "service_account": ACCOUNT,
                 "zone": "us-central1-a",
                 "machine_type": "n1-standard-2",
                 "disk_size_gb": 50,
@@ -200,8 +202,8 @@ CASES = [
         },
         updates=[{"config.node_config.composer_network_attachment": f"{ATTACHMENTS}/second"}],
     ),
-    environment("public", {"software_config": {"image_version": "composer-2-airflow-2"}}),
-    environment("bare", None),
+    environment("public", {**NODES, "software_config": {"image_version": "composer-2-airflow-2"}}),
+    environment("bare", NODES),
     Case(
         "data.google_composer_environment",
         "two",

@@ -3,6 +3,7 @@
 PARENT = "projects/demo/locations/us-central1"
 ENVIRONMENTS = f"/composer/v1/{PARENT}/environments"
 FLOWS = f"{ENVIRONMENTS}/flows"
+ACCOUNT = "airflow@demo.iam.gserviceaccount.com"
 COMPOSER_1, COMPOSER_2, COMPOSER_3 = "composer-1-airflow-2", "composer-2-airflow-2.9", "composer-3-airflow-2.9"
 
 
@@ -16,6 +17,7 @@ def run(sandbox, method, path, body=None, **query):
 
 def draft(image, name="flows", **config):
     software = {"imageVersion": image, **config.pop("softwareConfig", {})}
+    config["nodeConfig"] = {"serviceAccount": ACCOUNT, **config.get("nodeConfig", {})}
     return {"name": f"{PARENT}/environments/{name}", "config": {"softwareConfig": software, **config}}
 
 

@@ -8,6 +8,7 @@ from tests.sandbox.composer.calls import COMPOSER_1, COMPOSER_2, COMPOSER_3, ENV
 PACKAGES = "config.softwareConfig.pypiPackages"
 IMAGE = "config.softwareConfig.imageVersion"
 NETWORK = "config.nodeConfig.network,config.nodeConfig.subnetwork"
+ATTACHMENTS = "projects/demo/regions/us-central1/networkAttachments"
 NEWER = "composer-3-airflow-2.10.5-build.14"
 
 
@@ -66,6 +67,8 @@ def test_bad_environments_are_refused(sandbox):
     }
     for message, body in {
         "must look like": draft(COMPOSER_3, "Flows"),
+        "must name its service account": draft(COMPOSER_3, nodeConfig={"serviceAccount": ""}),
+        "regions/R/networkAttachments/N": draft(COMPOSER_3, nodeConfig={"composerNetworkAttachment": "a"}),
         "is not supported.": draft("composer-2-airflow-1"),
         "cannot be given at creation": draft(COMPOSER_3, softwareConfig={"pypiPackages": {"numpy": ""}}),
         "nodeCount is not supported in Cloud Composer 2": draft(COMPOSER_2, nodeCount=3),
@@ -116,20 +119,28 @@ def test_a_network_is_detached_before_another_is_attached(sandbox):
     create(
         sandbox,
         COMPOSER_3,
-        nodeConfig={"composerNetworkAttachment": "projects/demo/regions/us-central1/networkAttachments/a"},
+        nodeConfig={"composerNetworkAttachment": f"{ATTACHMENTS}/a"},
     )
     mask, other = (
         "config.nodeConfig.composerNetworkAttachment",
-        {"config": {"nodeConfig": {"composerNetworkAttachment": "b"}}},
+        {"config": {"nodeConfig": {"composerNetworkAttachment": f"{ATTACHMENTS}/b"}}},
     )
     assert "Detach it" in sandbox.refusal("PATCH", FLOWS, other, updateMask=mask).message
     patch(sandbox, mask, {})
-    assert "error" not in patch(sandbox, NETWORK, {})
+    assert "does not result in any change" in sandbox.refusal("PATCH", FLOWS, {}, updateMask=NETWORK).message
     attached = patch(sandbox, NETWORK, {"config": {"nodeConfig": {"network": "default", "subnetwork": "default"}}})
     assert (
         attached["response"]["config"]["nodeConfig"]["subnetwork"]
         == "projects/demo/regions/us-central1/subnetworks/default"
     )
+
+
+def test_composer_3_can_go_back_to_an_image_that_it_has_run(sandbox):
+    first = create(sandbox, COMPOSER_3)["config"]["softwareConfig"]["imageVersion"]
+    for image, targets in ((NEWER, [first]), (first, [NEWER])):
+        now = patch(sandbox, IMAGE, software(imageVersion=image))["response"]["config"]["softwareConfig"]
+        assert now["imageVersion"] == image
+        assert [target["imageVersion"] for target in now["imageVersionRollbackTargets"]] == targets
 
 
 def test_a_busy_environment_refuses_updates_and_delete(sandbox):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.sandbox.composer.calls import ENVIRONMENTS
 from tests.support.workspace import header
 
 CONFIGURATION = """
@@ -12,6 +13,7 @@ resource "google_composer_environment" "one" {
   config {
     node_count = 3 + var.round
     node_config {
+      service_account = "airflow@demo.iam.gserviceaccount.com"
       zone         = "us-central1-b"
       machine_type = "projects/demo/zones/us-central1-b/machineTypes/n1-standard-2"
       ip_allocation_policy {
@@ -46,6 +48,9 @@ resource "google_composer_environment" "two" {
       cloud_data_lineage_integration {
         enabled = var.round == 0
       }
+    }
+    node_config {
+      service_account = "airflow@demo.iam.gserviceaccount.com"
     }
     private_environment_config {
       connection_type = "PRIVATE_SERVICE_CONNECT"
@@ -83,6 +88,7 @@ resource "google_composer_environment" "three" {
     enable_private_environment = var.round == 0
     enable_private_builds_only = var.round == 0
     node_config {
+      service_account = "airflow@demo.iam.gserviceaccount.com"
       network    = [null, "default"][var.round]
       subnetwork = [null, "default"][var.round]
     }
@@ -111,6 +117,22 @@ resource "google_composer_environment" "three" {
   }
 }
 
+resource "google_composer_environment" "switched" {
+  for_each = { to-attachment = var.round == 1, to-network = var.round == 0 }
+  name     = each.key
+  config {
+    node_config {
+      service_account = "airflow@demo.iam.gserviceaccount.com"
+      network                     = each.value ? null : "default"
+      subnetwork                  = each.value ? null : "default"
+      composer_network_attachment = each.value ? "projects/demo/regions/us-central1/networkAttachments/a" : null
+    }
+    software_config {
+      image_version = "composer-3-airflow-2"
+    }
+  }
+}
+
 data "google_container_cluster" "owned" {
   for_each = {
     one = google_composer_environment.one.config[0].gke_cluster
@@ -127,9 +149,12 @@ def test_upstream_creates_and_patches_every_version_and_reads_their_clusters(san
     directory = workspace().write(header("google") + CONFIGURATION)
     directory.apply("-var=round=0")
     directory.assert_empty_plan("-var=round=0")
-    assert "0 added, 3 changed, 0 destroyed" in directory.apply("-var=round=1")
+    assert "0 added, 5 changed, 0 destroyed" in directory.apply("-var=round=1")
     directory.assert_empty_plan("-var=round=1")
     state = directory.state()
+    for name, connection in (("to-attachment", "composerNetworkAttachment"), ("to-network", "network")):
+        nodes = sandbox.api("GET", f"{ENVIRONMENTS}/{name}")["config"]["nodeConfig"]
+        assert nodes.keys() & {"composerNetworkAttachment", "network"} == {connection}
     for name in ("one", "two"):
         path = state[f"google_composer_environment.{name}"]["config"][0]["gke_cluster"]
         served, read = (

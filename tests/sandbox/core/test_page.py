@@ -102,7 +102,8 @@ def test_chromium_shows_what_exists_as_text(sandbox, tmp_path):
     add_records(sandbox, 1)
     add_cluster(sandbox)
     place = "projects/demo/locations/us-central1/environments"
-    sandbox.api("POST", f"/composer/v1/{place}", {"name": f"{place}/airflow"})
+    nodes = {"nodeConfig": {"serviceAccount": "airflow@demo.iam.gserviceaccount.com"}}
+    sandbox.api("POST", f"/composer/v1/{place}", {"name": f"{place}/airflow", "config": nodes})
     sandbox.fault(action="fail_operation", message=MARKUP)
     sandbox.api("POST", "/compute/v1/projects/demo/global/networks", {"name": "doomed"})
     with sandbox.malformed():

@@ -5,13 +5,24 @@ import zipfile
 
 import pytest
 
-from tests.services.composer.environments import CREDENTIALS, ID, ONE, THREE, TWO, TYPE, UNINSTALLABLE, gke_attributes
+from tests.services.composer.environments import (
+    ACCOUNT,
+    CREDENTIALS,
+    ID,
+    ONE,
+    THREE,
+    TWO,
+    TYPE,
+    UNINSTALLABLE,
+    gke_attributes,
+)
 from tests.services.composer.stand_in import answering
 from tests.support.workspace import ROOT, header
 
 pytestmark = pytest.mark.cli
 
 TOKEN = "ya29.a-token-that-must-not-be-stored"
+NODES = f'node_config {{ service_account = "{ACCOUNT}" }}'
 NIGHT = {"startTime": "2030-01-01T00:00:00Z", "endTime": "2030-01-01T04:00:00Z"}
 # What a cluster may hold that the sandbox's never do, by the name of its environment.
 CLUSTERS = {
@@ -26,7 +37,7 @@ CLUSTERS = {
 
 
 def resource(name, image, *, provider="stratiform", software="", rest=""):
-    config = f'config {{\nsoftware_config {{\nimage_version = "{image}"\n{software}\n}}\n}}'
+    config = f'config {{\n{NODES}\nsoftware_config {{\nimage_version = "{image}"\n{software}\n}}\n}}'
     return f'resource "{TYPE}" "{name}" {{\nprovider = {provider}\nname = "{name}"\n{config}\n{rest}\n}}\n'
 
 
@@ -84,6 +95,9 @@ def test_the_example_survives_a_bad_package_outputs_every_attribute_and_stores_n
     assert f"ephemeral.{CREDENTIALS}.checked: {'Deferred' if cli == 'tofu' else 'Opening'}" in output
     output += here.run("apply", "saved.tfplan").stdout
     assert [write["query"] for write in sandbox.writes()] == [{"updateMask": "config.softwareConfig.pypiPackages"}]
+    account = here.state()[f"{TYPE}.airflow"]["config"][0]["node_config"][0]["service_account"]
+    grant = here.state()["google_project_iam_member.airflow[0]"]
+    assert (grant["role"], grant["member"]) == ("roles/composer.worker", f"serviceAccount:{account}")
 
     outputs, attributes = here.outputs(), gke_attributes(here.state()[f"{TYPE}.airflow"])
     [certificates], [policy] = attributes.pop("gke_master_auth"), attributes.pop("gke_maintenance_policy")
@@ -147,6 +161,7 @@ def test_each_gke_attribute_equals_upstreams_data_source(workspace, varied_clust
           for_each = {json.dumps(images)}
           name     = each.key
           config {{
+            {NODES}
             software_config {{ image_version = each.value }}
           }}
         }}

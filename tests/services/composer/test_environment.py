@@ -3,7 +3,8 @@ import pytest
 from stratiform.cloud import operations
 from stratiform.engine import Update
 from stratiform.values import UNKNOWN, dig
-from tests.services.composer.environments import ID, ONE, THREE, TWO, TYPE, URL, environment, live, masks
+from tests.sandbox.composer import calls
+from tests.services.composer.environments import ACCOUNT, ID, ONE, THREE, TWO, TYPE, URL, environment, live, masks
 
 NETWORK_MASK = "config.nodeConfig.network,config.nodeConfig.subnetwork"
 ATTACHMENT_MASK = "config.nodeConfig.composerNetworkAttachment"
@@ -58,7 +59,7 @@ def test_high_resilience_comes_after_its_workloads_and_goes_before_them(driver, 
 def test_a_resize_that_did_not_take_is_an_error(driver, monkeypatch):
     airflow = driver.create(TYPE, environment())
     # As if Google had answered with success and done nothing.
-    monkeypatch.setattr(Update, "request", lambda _: None)
+    monkeypatch.setattr(Update, "request", lambda *_: None)
     airflow.apply(environment(environment_size="ENVIRONMENT_SIZE_LARGE"))
     assert "`config[0].environment_size` still differs" in airflow.errors
     assert dig(airflow.state, "config.environment_size") == "ENVIRONMENT_SIZE_SMALL"
@@ -109,6 +110,18 @@ def test_composer_3_detaches_before_it_attaches(driver, sandbox, other_network):
         sandbox.clear_requests()
         airflow.converge(three(**nodes))
         assert masks(sandbox) == expected
+
+
+def test_empty_text_leaves_out_the_other_way_of_connecting(driver, sandbox):
+    blank = dict.fromkeys(("network", "subnetwork", "composer_network_attachment"), "")
+    airflow = driver.create(TYPE, three(**blank | ON_DEFAULT))
+    for nodes, key in (
+        ({"composer_network_attachment": "first"}, "composerNetworkAttachment"),
+        (ON_DEFAULT, "network"),
+    ):
+        applied = dig(airflow.apply(three(**blank | nodes)).state, "config.node_config")[0]
+        assert {name for name in blank if applied[name]} == nodes.keys()
+        assert live(sandbox, "config.nodeConfig").keys() & {"network", "composerNetworkAttachment"} == {key}
 
 
 def test_a_failed_attach_leaves_state_detached(driver, sandbox, other_network):
@@ -281,9 +294,9 @@ def test_import(driver, sandbox, target):
     assert (imported.state["gke_endpoint"], sandbox.writes()) == (created.state["gke_endpoint"], [])
 
 
-@pytest.mark.parametrize("config", [{}, {"config": {}}, {"config": {"node_config": {}, "software_config": {}}}])
+@pytest.mark.parametrize("config", [{}, {"software_config": {}}])
 def test_google_chooses_all_that_is_left_out(driver, config):
-    airflow = driver.create(TYPE, {"name": "airflow", **config})
+    airflow = driver.create(TYPE, {"name": "airflow", "config": {"node_config": {"service_account": ACCOUNT}} | config})
     assert dig(airflow.state, "config.software_config.image_version").startswith("composer-3-")
     assert (airflow.state["pending_pypi_packages"], airflow.diagnostics) == ({}, [])
 
@@ -328,3 +341,37 @@ def test_destroy_names_what_it_leaves_and_deletes_none_of_it(driver, sandbox):
     own = driver.create(TYPE, environment(THREE, top={"storage_config": {"bucket": "dags"}})).destroy()
     assert "gs://dags" in own.warnings
     assert "gcloud" not in own.warnings
+
+
+def test_a_bucket_that_is_named_like_composers_own_is_still_the_users(driver):
+    reused = {"storage_config": {"bucket": "us-central1-earlier-0123abcd-bucket"}}
+    assert "gcloud storage rm" not in driver.create(TYPE, environment(top=reused)).destroy().warnings
+
+
+def test_the_longest_name_and_the_largest_size(driver, sandbox):
+    driver.create(TYPE, environment(name="a" * 64, environment_size="ENVIRONMENT_SIZE_X_EXTRA_LARGE"))
+    made = sandbox.api("GET", URL.replace("airflow", "a" * 64))
+    assert made["config"]["environmentSize"] == "ENVIRONMENT_SIZE_X_EXTRA_LARGE"
+
+
+def test_a_malformed_attachment_does_not_cost_the_connection(driver, sandbox):
+    airflow = driver.create(TYPE, three(**ON_DEFAULT))
+    assert airflow.apply(three(composer_network_attachment="projects/demo/networkAttachments/a")).errors
+    assert live(sandbox, "config.nodeConfig.network") == "projects/demo/global/networks/default"
+
+
+def test_an_update_keeps_labels_that_others_set_after_the_plan(driver, sandbox, monkeypatch):
+    airflow = driver.create(TYPE, environment(top={"labels": {"team": "data", "old": "yes"}}))
+    sandbox.api("PATCH", URL, {"labels": {"by": "others"}}, updateMask="labels.by")
+    monkeypatch.setattr(airflow, "refresh", lambda: None)
+    assert airflow.apply(environment(top={"labels": {"team": "ml"}})).errors == ""
+    assert live(sandbox, "labels") == {"team": "ml", "by": "others", "goog-terraform-provisioned": "true"}
+
+
+def test_an_update_keeps_settings_that_have_no_argument(driver, sandbox):
+    rbac = {"bindings": [{"role": "Viewer", "members": ["group:readers@example.com"]}]}
+    software = {"airflowRbacConfig": rbac, "auditLogsReplicationMode": "AUDIT_LOGS_REPLICATION_ENABLED"}
+    calls.create(sandbox, THREE, "airflow", softwareConfig=software, nodeConfig={"serviceAccount": ACCOUNT})
+    edits = {"env_variables": {"A": "1"}, "web_server_plugins_mode": "DISABLED", "pypi_packages": {"humanize": ""}}
+    driver.resource(TYPE).import_(ID).converge(environment(THREE, software=edits, node_config=ON_DEFAULT))
+    assert software.items() <= live(sandbox, "config.softwareConfig").items()

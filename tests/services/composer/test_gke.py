@@ -5,6 +5,7 @@ from cryptography import x509
 
 from stratiform.values import Problem, dig, known
 from tests.services.composer.environments import (
+    ACCOUNT,
     CREDENTIALS,
     ID,
     ONE,
@@ -111,7 +112,7 @@ def test_credentials_say_why_there_are_none(driver, sandbox):
     assert "Write one of" in refusal("us-central1/airflow")
     assert "refer to the resource's `id`" in refusal()
     sandbox.fault(method="POST", path="environments", action="stall_operation")
-    body = {"name": ID, "config": {"softwareConfig": {"imageVersion": TWO}}}
+    body = {"name": ID, "config": {"softwareConfig": {"imageVersion": TWO}, "nodeConfig": {"serviceAccount": ACCOUNT}}}
     sandbox.api("POST", URL.rpartition("/")[0], body)
     assert "state is CREATING" in refusal()
     sandbox.clear_faults()

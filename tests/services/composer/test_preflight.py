@@ -60,7 +60,11 @@ def test_what_this_apply_cannot_change_is_an_error(driver, config, said):
     [
         (with_pods("10.128.0.0/14", network="default"), "the range of the subnet default"),
         (on("default", ip_allocation_policy={"cluster_secondary_range_name": "pods"}), "adds pods"),
-        (environment(node_config={"network": "other", "subnetwork": "default"}), "belongs to default"),
+        (
+            environment(node_config={"network": "other", "subnetwork": "default"}),
+            "networks/default, not",
+        ),
+        (environment(node_config={"network": HOST, "subnetwork": "default"}), f"not {HOST}"),
         (environment(node_config={"network": "default"}, private_environment_config={}), "Private Google Access"),
         (environment("composer-2-airflow-2.99"), "does not list composer-2-airflow-2.99"),
         (environment("composer-2.99.0-airflow-2.10.5"), "Among those it lists: composer-2."),

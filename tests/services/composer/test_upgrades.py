@@ -88,10 +88,47 @@ def test_a_forbidden_check_is_skipped_and_a_failed_one_stops_the_upgrade(driver,
     assert live(sandbox, "config.softwareConfig.imageVersion") == image
 
 
-@pytest.mark.parametrize("image", [OLD, THREE, "composer-2-airflow-1"])
+@pytest.mark.parametrize("image", [THREE, "composer-2-airflow-1"])
 def test_an_impossible_move_is_refused_at_plan_and_never_replaces(driver, sandbox, image):
     airflow, sent = upgrade(driver, sandbox, environment(NEW), environment(image))
     assert "snapshots save" in airflow.errors
     assert f'to destroy it, first set `image_version = "{NEW}"`' in airflow.errors
     assert sent == []
-    assert airflow.action(environment(image, name="successor")) == "replace"
+
+
+FIRST, LATER = "composer-3-airflow-2.9.3-build.7", "composer-3-airflow-2.10.5-build.9"
+
+
+def test_composer_3_rolls_back_to_an_image_that_google_lists(driver, sandbox):
+    airflow = driver.create(TYPE, environment(FIRST)).converge(environment(LATER))
+    assert airflow.action(environment("composer-3-airflow-2.9.3-build.8")) == "update"
+    assert f"this one has {FIRST}" in airflow.warnings
+    sandbox.clear_requests()
+    assert not airflow.converge(environment(FIRST)).diagnostics
+    assert [write["method"] for write in sandbox.writes()] == ["PATCH"]
+    assert live(sandbox, "config.softwareConfig.imageVersion") == FIRST
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "refusal"),
+    [
+        (NEW, OLD, "Cannot downgrade"),
+        (NEW, "composer-2.9.0-airflow-2.10.2", "Cannot downgrade"),
+        (NEW, "composer-2.11.3-airflow-2.9", "Cannot downgrade"),
+        (LATER, "composer-3-airflow-2.10.5-build.8", "Cannot downgrade"),
+        (LATER, "composer-3-airflow-3", "major versions"),
+    ],
+)
+def test_a_doubtful_move_warns_and_google_decides(driver, sandbox, before, after, refusal):
+    airflow, _ = upgrade(driver, sandbox, environment(before), environment(after))
+    assert "Google may refuse this" in airflow.warnings
+    assert refusal in airflow.errors
+    assert airflow.action(environment(before)) == "none"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(OLD, "composer-latest-airflow-2.10"), (LATER, "composer-3-airflow-2.11.1-build.2")]
+)
+def test_an_upgrade_draws_no_warning(driver, before, after):
+    airflow = driver.create(TYPE, environment(before))
+    assert (airflow.action(environment(after)), airflow.warnings) == ("update", "")

@@ -1,6 +1,6 @@
 import pytest
 
-from stratiform.services.composer.image import impossible_move, same_image
+from stratiform.services.composer.image import same_image
 from stratiform.values import UNKNOWN, describe
 from tests.services.composer.environments import ONE, THREE, TWO, TYPE, environment
 from tests.support.driver import problems, text_of
@@ -32,6 +32,14 @@ def nodes(image=TWO, **settings):
         (window("03:00", "FREQ=DAILY"), "end_time", "7 of 3 hours"),
         (window("05:00", "FREQ=WEEKLY;BYDAY=SA,SU,SU"), "end_time", "2 of 5 hours"),
         (window("12:00", "FREQ=MONTHLY"), "recurrence", "FREQ=DAILY"),
+        (environment(name="a" * 65), "name", "up to 64"),
+        (
+            nodes(THREE, composer_network_attachment="projects/demo/networkAttachments/a"),
+            "attachment",
+            "REGION",
+        ),
+        (nodes(THREE, composer_network_attachment="regions/us-central1/subnetworks/a"), "attachment", "REGION"),
+        (nodes(THREE, composer_network_attachment="projects/demo/a"), "attachment", "REGION"),
         (nodes(service_account="airflow"), "service_account", "email"),
         (nodes(THREE, composer_internal_ipv4_cidr_block="10.0.0.0/24"), "ipv4_cidr_block", "/20"),
         (nodes(ONE, zone="us-central1-a", machine_type="zones/us-central1-b/machineTypes/x"), "machine_type", "1-b"),
@@ -70,6 +78,8 @@ def test_a_mistake_is_refused_at_its_argument_with_advice(config, argument, advi
         environment(UNKNOWN, enable_private_environment=True, private_environment_config={}),
         environment(enable_private_environment=False, workloads_config={"dag_processor": {"count": 0}}),
         environment(maintenance_window={"start_time": UNKNOWN, "end_time": UNKNOWN, "recurrence": "FREQ=DAILY"}),
+        nodes(THREE, composer_network_attachment="regions/us-central1/networkAttachments/a"),
+        nodes(THREE, composer_network_attachment="https://example.com/v1/projects/p/regions/r/networkAttachments/a"),
         window("04:00", "freq=weekly;byday=fr,sa,su"),
         nodes(ip_allocation_policy={"cluster_ipv4_cidr_block": "", "cluster_secondary_range_name": "pods"}),
         {"name": "airflow", "config": UNKNOWN},
@@ -101,20 +111,3 @@ def test_a_bad_name_does_not_show_the_value_beside_it():
 )
 def test_an_alias_accepts_the_images_it_stands_for(wanted, stored, same):
     assert same_image(f"composer-{wanted}", f"composer-{stored}") is same
-
-
-@pytest.mark.parametrize(
-    ("stored", "wanted", "reason"),
-    [
-        ("2.9.0-airflow-2.9.3", "2.11.3-airflow-2.10.2", None),
-        ("2.9.0-airflow-2.9.3", "latest-airflow-2.10", None),
-        ("3-airflow-2.10.5-build.30", "3-airflow-2.11.1-build.2", None),
-        ("3-airflow-2.10.5-build.10", "3-airflow-2.10.5-build.9", "is a downgrade"),
-        ("2.11.3-airflow-2.9.3", "2.9.0-airflow-2.10.2", "is a downgrade"),
-        ("2.9.0-airflow-2.10.2", "2.11.3-airflow-2.9", "is a downgrade"),
-        ("2.11.3-airflow-2.10.2", "3-airflow-2", "changes Composer's major version"),
-        ("3-airflow-2.10.5-build.9", "3-airflow-3", "changes Airflow's major version"),
-    ],
-)
-def test_which_moves_are_impossible(stored, wanted, reason):
-    assert impossible_move(f"composer-{stored}", f"composer-{wanted}") == reason

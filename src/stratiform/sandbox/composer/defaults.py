@@ -124,7 +124,6 @@ def complete(world: World, environment: Json, image: Image) -> None:
     settle(config, image.major)
     config["softwareConfig"]["imageVersion"] = str(image)
     nodes = config["nodeConfig"]
-    nodes.setdefault("serviceAccount", compute.default_service_account(project))
     connect(world, project, region, nodes, required=image.major < 3)
     _complete_ranges(config, image.major)
 

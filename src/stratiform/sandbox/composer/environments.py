@@ -79,6 +79,8 @@ def create(request: Request) -> Json:
         raise already_exists(f"Environment {given['name']} already exists.")
     if at(given, patches.PACKAGES):
         raise invalid("PyPI packages cannot be given at creation. Install them with an update afterwards.")
+    if not at(given, "config.nodeConfig.serviceAccount"):
+        raise invalid("A new environment must name its service account in config.nodeConfig.serviceAccount.")
     image = images.image_of(given)
     rules.check(given, image.major)
     environment: Json = {
@@ -138,7 +140,7 @@ def updated(world: World, wanted: Json) -> Json:
 def check_upgrade(request: Request) -> Json:
     environment = _resting(request, "check an upgrade of", "RUNNING")
     target = images.resolve(request.body.get("imageVersion") or "(none)")
-    images.check_move(images.image_of(environment), target)
+    images.check_move(environment, target)
     return _operate(request, environment, "CHECK", checked(environment, str(target)))
 
 

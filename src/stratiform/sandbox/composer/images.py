@@ -4,12 +4,13 @@ import operator
 import re
 from typing import NamedTuple
 
-from stratiform.sandbox.core import Json, invalid
+from stratiform.sandbox.core import Json, invalid, timestamp
 from stratiform.sandbox.protojson import at
 
 Version = tuple[int, ...]
 
 DEFAULT = "composer-3-airflow-2"
+ROLLBACK_TARGETS = "config.softwareConfig.imageVersionRollbackTargets"
 NEWEST_COMPOSER = {1: "1.20.12", 2: "2.17.3", 3: "3"}
 NEWEST_BUILD = 14
 # What aliases resolve to, oldest first. A version that is spelled out in full need not be listed.
@@ -87,12 +88,21 @@ def catalogue(*, past: bool) -> set[Image]:
     return newest | builds | {resolve(name) for name in PAST_RELEASES}
 
 
-def check_move(old: Image, new: Image) -> None:
+def check_move(environment: Json, new: Image) -> None:
+    old = image_of(environment)
+    if any(target["imageVersion"] == str(new) for target in at(environment, ROLLBACK_TARGETS, [])):
+        return
     if old.major != new.major or numbers(old.airflow)[0] != numbers(new.airflow)[0]:
         raise invalid(f"Cannot upgrade from {old} to {new}: the major versions of Composer and Airflow cannot change.")
     older_build = old.airflow == new.airflow and (new.build or 0) < (old.build or 0)
     if numbers(new.composer) < numbers(old.composer) or numbers(new.airflow) < numbers(old.airflow) or older_build:
         raise invalid(f"Cannot downgrade from {old} to {new}.")
+
+
+def rollback_targets(environment: Json, new: Image) -> list[Json]:
+    """The images that a Composer 3 environment can go back to once it has moved to a new one, latest first."""
+    left = {"imageVersion": str(image_of(environment)), "lastActiveTime": timestamp()}
+    return [target for target in (left, *at(environment, ROLLBACK_TARGETS, [])) if target["imageVersion"] != str(new)]
 
 
 def package_conflict(environment: Json, image: Image) -> str | None:

@@ -72,20 +72,16 @@ def patched(world: World, environment: Json, body: Json, mask: str) -> Json:
     config = wanted["config"]
     if IMAGE in fields:
         target = images.resolve(at(body, IMAGE, "(none)"))
-        images.check_move(image, target)
+        images.check_move(environment, target)
         assign(wanted, IMAGE, str(target))
+        if image.major == 3 and target != image:
+            assign(wanted, images.ROLLBACK_TARGETS, images.rollback_targets(environment, target))
     if PRIVATE_ENVIRONMENT in fields:
         assign(wanted, NETWORKING_TYPE, "PRIVATE" if at(body, PRIVATE_ENVIRONMENT) else "PUBLIC")
     rules.check(wanted, image.major)
     defaults.settle(config, image.major)
     if fields & {NETWORK, SUBNETWORK, ATTACHMENT}:
-        _, project, _, region, *_ = environment["name"].split("/")
-        defaults.connect(world, project, region, config["nodeConfig"], required=False)
-        if not _is_attached(wanted):
-            # Not an error even if it changes nothing: hashicorp/google detaches before every attach, the first too.
-            return wanted
-        if wanted != environment and _is_attached(environment):
-            raise invalid("The environment is attached to a network already. Detach it before attaching another.")
+        _reconnect(world, environment, wanted, fields)
     if wanted == environment:
         raise invalid(f"No change in configuration. Must specify a change to {mask}.")
     return wanted
@@ -100,8 +96,19 @@ def _new_value(field: str, key: str | None, old: Json | None, given: Json | None
     return given
 
 
-def _is_attached(environment: Json) -> bool:
-    return bool(at(environment, NETWORK) or at(environment, ATTACHMENT))
+def _reconnect(world: World, environment: Json, wanted: Json, fields: set[str]) -> None:
+    """A connection takes the place of one of the other kind. One of its own kind must be removed first."""
+    own, others = (ATTACHMENT, (NETWORK, SUBNETWORK)) if ATTACHMENT in fields else (NETWORK, (ATTACHMENT,))
+    if at(wanted, own):
+        for field in others:
+            assign(wanted, field, None)
+    _, project, _, region, *_ = environment["name"].split("/")
+    defaults.connect(world, project, region, wanted["config"]["nodeConfig"], required=False)
+    if wanted == environment:
+        # hashicorp/google detaches before every attach, and goes on only after exactly these words.
+        raise invalid("Update request does not result in any change to the environment's configuration.")
+    if at(wanted, own) and at(environment, own):
+        raise invalid("The environment is attached to a network already. Detach it before attaching another.")
 
 
 def build_failure(old: Json, new: Json) -> str | None:

@@ -8,6 +8,7 @@ from stratiform.sandbox.core import Json, invalid
 from stratiform.sandbox.protojson import at, check_labels, instant, without_zeros
 
 NAME = re.compile(r"[a-z]([-a-z0-9]{0,62}[a-z0-9])?")
+ATTACHMENT = re.compile(r"projects/[^/]+/regions/[^/]+/networkAttachments/[^/]+")
 MAPS = {"labels", "pypiPackages", "envVariables", "airflowConfigOverrides"}
 RESERVED_VARIABLES = {
     *("AIRFLOW_HOME", "C_FORCE_ROOT", "CONTAINER_NAME", "DAGS_FOLDER", "GCP_PROJECT", "GCS_BUCKET"),
@@ -72,6 +73,8 @@ def check(environment: Json, major: int) -> None:
         raise invalid("The workers' minCount cannot be greater than their maxCount.")
     if not 30 <= at(config, "dataRetentionConfig.airflowMetadataRetentionConfig.retentionDays", 30) <= 730:
         raise invalid("Airflow metadata can be retained for 30 to 730 days.")
+    if (attachment := at(config, "nodeConfig.composerNetworkAttachment")) and not ATTACHMENT.fullmatch(attachment):
+        raise invalid(f"Network attachment '{attachment}' must look like projects/P/regions/R/networkAttachments/N.")
     _check_software(config.get("softwareConfig", {}))
     _check_ranges(config)
     if window := config.get("maintenanceWindow"):

@@ -34,7 +34,7 @@ from stratiform.services.composer.spellings import (
     implied_since_composer_2,
 )
 
-_SIZES = tuple(f"ENVIRONMENT_SIZE_{size}" for size in ("SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE"))
+_SIZES = tuple(f"ENVIRONMENT_SIZE_{size}" for size in ("SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE", "X_EXTRA_LARGE"))
 _ONE_WAY_TO_GIVE_A_RANGE = tuple(
     conflicts(f"{use}_secondary_range_name", f"{use}_ipv4_cidr_block") for use in ("cluster", "services")
 )
@@ -55,11 +55,11 @@ _NODES = block("node_config", "The machines and network that Airflow runs on.", 
     text("machine_type", "The nodes' shape. Composer 1.", default=SERVER, codec=spellings.MACHINE_TYPE),
     integer("disk_size_gb", "The size of each node's disk. Composer 1.", default=SERVER, check=at_least(1)),
     string_set("oauth_scopes", "The API scopes of the nodes. Composer 1.", default=SERVER, codec=SCOPES),
-    text("service_account", "The account that tasks run as.", default=SERVER, codec=spellings.EMAIL, check=rules.ACCOUNT),
+    text("service_account", "The account that tasks run as, which needs `roles/composer.worker`. Google requires one for a new environment.", default=SERVER, codec=spellings.EMAIL, check=rules.ACCOUNT),
     string_set("tags", "Network tags, for firewall rules."),
     text("network", "The VPC network. Only Composer 3 can move to another in place.", default=SERVER, codec=link("global/networks"), update=patches.NETWORK, replace_if=has_own_cluster, unknown_when=(".composer_network_attachment",)),
     text("subnetwork", "A subnet of `network` in the environment's region. Only Composer 3 can move to another in place.", default=SERVER, codec=link("regions/{region}/subnetworks"), update=patches.NETWORK, replace_if=has_own_cluster, unknown_when=(".composer_network_attachment",)),
-    text("composer_network_attachment", "A network attachment to connect through, instead of `network` and `subnetwork`. Composer 3.", default=SERVER, codec=link("regions/{region}/networkAttachments"), update=patches.ATTACHMENT, unknown_when=(".network", ".subnetwork")),
+    text("composer_network_attachment", "A network attachment to connect through, instead of `network` and `subnetwork`. Composer 3.", default=SERVER, codec=link("regions/{region}/networkAttachments"), check=rules.ATTACHMENT, update=patches.ATTACHMENT, unknown_when=(".network", ".subnetwork")),
     text("composer_internal_ipv4_cidr_block", "A range for Composer's own components. Tasks cannot reach your addresses in it. Composer 3.", default=SERVER, check=rules.SLASH_20),
     flag("enable_ip_masq_agent", "Whether traffic that leaves the cluster takes the node's address rather than the Pod's. Composer 1 and 2.", default=SERVER),
     block("ip_allocation_policy", "Where the cluster's addresses come from.", default=SERVER, rules=_ONE_WAY_TO_GIVE_A_RANGE, fields=[
@@ -72,7 +72,7 @@ _NODES = block("node_config", "The machines and network that Airflow runs on.", 
 ])
 
 _SOFTWARE = block("software_config", "Airflow's version, settings and packages.", default=SERVER, rules=(rules.variable_names, rules.override_names), fields=[
-    text("image_version", "The Composer and Airflow versions. A short version accepts any that it stands for. An upgrade is checked first; a downgrade or a new major version is refused.", default=SERVER, codec=IMAGE, check=IMAGE_FORM, update=patches.UPGRADE),
+    text("image_version", "The Composer and Airflow versions. A short version accepts any that it stands for. An upgrade is checked first. Composer 3 can roll back, and another major version of Composer is refused.", default=SERVER, codec=IMAGE, check=IMAGE_FORM, update=patches.UPGRADE),
     mapping("airflow_config_overrides", "Options for airflow.cfg, each under `section-name`.", update=patches.OVERRIDES),
     mapping("env_variables", "Environment variables for Airflow's processes.", update=patches.VARIABLES),
     mapping("pypi_packages", "Python packages, each with its extras and version specifier. They are installed after the create.", check=rules.PACKAGE, update=patches.PACKAGES),
@@ -171,7 +171,7 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
 ])
 
 ENVIRONMENT = Resource("google_composer_environment", "A managed Apache Airflow installation, with the details of the GKE cluster that it runs on.", [
-    text("name", "The environment's name.", required=True, codec=spellings.NAME, check=resource_name()),
+    text("name", "The environment's name.", required=True, codec=spellings.NAME, check=resource_name(64)),
     text("region", "The region it runs in. Defaults to the provider's.", api=None, default=FromProvider("region"), update=REPLACE, codec=SHORT_NAME),
     project(),
     _CONFIG,

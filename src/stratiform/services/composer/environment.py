@@ -5,7 +5,7 @@ from contextlib import suppress
 from stratiform.cloud import ApiError, TimedOut, operations
 from stratiform.engine import Call, Handler, Plan, Twin, Update
 from stratiform.schema import as_data_source
-from stratiform.services.composer import gke, packages, patches, planning, preflight
+from stratiform.services.composer import account, gke, packages, patches, planning, preflight
 from stratiform.services.composer.declaration import ENVIRONMENT
 from stratiform.services.composer.image import generation, live_generation
 from stratiform.services.composer.leftovers import leftovers
@@ -28,6 +28,12 @@ class Environment(Handler):
 
     def review(self, plan: Plan) -> None:
         planning.review(plan)
+
+    def advise(self, call: Call, plan: Plan) -> None:
+        if plan.prior is None:
+            account.check_forced_replacement(call, plan)
+        else:
+            planning.check_downgrade(call, plan)
 
     def preflight(self, call: Call, plan: Plan) -> None:
         preflight.check(call, plan)
@@ -73,7 +79,7 @@ class Environment(Handler):
     def delete(self, call: Call) -> None:
         self._wait_for_other_work(call)
         super().delete(call)
-        if remains := leftovers(call.state):
+        if remains := leftovers(call.state, made_bucket="storage_config" in call.private.get("filled", ())):
             call.diagnostics.warn(f"Deleting the environment {call.state['name']} left storage behind", remains)
 
     def _wait_for_other_work(self, call: Call) -> None:

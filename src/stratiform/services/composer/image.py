@@ -47,16 +47,24 @@ def is_exact(version: Value) -> bool:
 
 
 def impossible_move(stored: Value, wanted: Value) -> str | None:
-    """Why Google cannot take an environment from one image to the other, if it cannot."""
+    """Why Google is known not to take an environment from one image to the other, if it is."""
+    old, new = parse(stored), parse(wanted)
+    if old and new and _order(new.composer[:1], old.composer[:1]):
+        return "changes Composer's major version"
+    return "changes Airflow's major version" if old and new and (old.airflow[0] == 1) != (new.airflow[0] == 1) else None
+
+
+def is_downgrade(stored: Value, wanted: Value) -> bool:
     old, new = parse(stored), parse(wanted)
     if not old or not new:
-        return None
-    if _order(new.composer[:1], old.composer[:1]):
-        return "changes Composer's major version"
-    if new.airflow[0] != old.airflow[0]:
-        return "changes Airflow's major version"
+        return False
     airflow = _order(new.airflow, old.airflow) or _order(new.build, old.build)
-    return "is a downgrade" if airflow < 0 or _order(new.composer, old.composer) < 0 else None
+    return airflow < 0 or _order(new.composer, old.composer) < 0
+
+
+def is_newer_airflow_major(stored: Value, wanted: Value) -> bool:
+    old, new = parse(stored), parse(wanted)
+    return old is not None and new is not None and new.airflow[0] > old.airflow[0]
 
 
 def _major(version: Value) -> int | None:

@@ -1,20 +1,20 @@
 """What outlives an environment. We name it, and delete none of it."""
 
-import re
 import shlex
 
 from stratiform.services.composer.image import generation
 from stratiform.values import State, dig
 
 
-def leftovers(state: State) -> str:
+def leftovers(state: State, *, made_bucket: bool) -> str:
+    """`made_bucket` says that Composer made the bucket for this environment, so nothing else needs it."""
     folder = dig(state, "config.dag_gcs_prefix") or ""
     bucket = dig(state, "storage_config.bucket") or folder.removeprefix("gs://").partition("/")[0]
     notes = []
     if bucket:
         note = f"The bucket gs://{bucket} still holds its DAGs, plugins, data and logs, and is still billed."
-        if re.fullmatch(rf"{re.escape(state['region'])}-[a-z0-9-]+-[0-9a-f]{{8}}-bucket", bucket):
-            note += f" To delete it, run `gcloud storage rm --recursive gs://{bucket}`."
+        if made_bucket:
+            note += f" To delete it, run `gcloud storage rm --recursive {shlex.quote(f'gs://{bucket}')}`."
         notes.append(note)
     if generation(state) == 2:
         notes.append(

@@ -14,13 +14,22 @@ _BY_ATTACHMENT = ("composerNetworkAttachment",)
 _positions = itertools.count()
 
 
-def send(update: Update) -> None:
+def send(update: Update, body: Json | None = None) -> None:
     """Google refuses a patch that changes nothing, as when an earlier patch or someone else got there first."""
     try:
-        update.request()
+        update.request(body)
     except ApiError as error:
         if error.status != 400 or update.witness() is not Progress.DONE:
             raise
+
+
+def _relabel(update: Update) -> None:
+    """The mask replaces every label, so those that others have set since the plan are sent too."""
+    [change] = update.changes
+    old, new = change.old or {}, change.new or {}
+    kept = {key: value for key, value in (update.live().get("labels") or {}).items() if key in new or key not in old}
+    labels = kept | {key: value for key, value in new.items() if old.get(key) != value}
+    send(update, {"labels": labels} if labels else {})
 
 
 def _connection(environment: Json, keys: tuple[str, ...]) -> Json:
@@ -81,7 +90,7 @@ SNAPSHOTS = _step()
 SIZE = _step()
 RESILIENCE = _step()
 MASTER_ACCESS = _step()
-LABELS = _step()
+LABELS = _step(_relabel)
 
 
 def in_order(updates: list[Update]) -> list[Update]:

@@ -1,13 +1,15 @@
 """What an environment's plan needs beyond its declaration. No I/O."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
-from stratiform.engine import Plan
+from stratiform.cloud import ApiError
+from stratiform.engine import Call, Plan
 from stratiform.engine.diff import carry
-from stratiform.services.composer import generations
+from stratiform.services.composer import account, generations, limits
 from stratiform.services.composer.generations import in_config
-from stratiform.services.composer.image import generation, impossible_move
+from stratiform.services.composer.image import generation, impossible_move, is_downgrade, is_newer_airflow_major
 from stratiform.services.composer.packages import PENDING
 from stratiform.values import Problem, describe, dig, first, known, lookup
 
@@ -48,12 +50,13 @@ def adjust(plan: Plan) -> None:
 
 
 def review(plan: Plan) -> None:
-    # A replacement is planned again as a create, and judged then.
-    if plan.prior is not None and not plan.replace:
+    if plan.prior is not None:
         _judge_upgrade(plan)
         _still_public(plan)
     if plan.empty:
         return
+    account.review(plan)
+    limits.review(plan)
     for problem in _of_another_generation(plan):
         plan.diagnostics.report(problem)
     if plan.replace:
@@ -85,6 +88,8 @@ def _may_change_generation(plan: Plan) -> None:
 
 def _judge_upgrade(plan: Plan) -> None:
     old, new = lookup(plan.prior, _IMAGE), lookup(plan.planned, _IMAGE)
+    if plan.touches("name") or plan.touches("region") or plan.touches("project"):
+        return
     if reason := impossible_move(old, new):
         detail = (
             f"Going from {old} to {new} {reason}, which Google cannot do in place. To keep the DAGs and their "
@@ -93,12 +98,45 @@ def _judge_upgrade(plan: Plan) -> None:
             f'To keep the environment as it is, or to destroy it, first set `image_version = "{old}"`.'
         )
         plan.diagnostics.error("The image cannot be changed in place", detail, _IMAGE)
+    elif is_newer_airflow_major(old, new) and not plan.replace:
+        detail = (
+            f"Going from {old} to {new} changes Airflow's major version. Google's guides move to it with a second "
+            "environment and a snapshot. If Google refuses it in place, the environment keeps its image."
+        )
+        plan.diagnostics.warn("Google may refuse this upgrade", detail, _IMAGE)
+
+
+def check_downgrade(call: Call, plan: Plan) -> None:
+    """Warns of an older image, unless Google lists it as one that this environment can roll back to."""
+    old, new = lookup(plan.prior, _IMAGE), lookup(plan.planned, _IMAGE)
+    if not is_downgrade(old, new):
+        return
+    listed = None
+    with suppress(ApiError):
+        listed = dig(call.api.look_up(call.path), "config.softwareConfig.imageVersionRollbackTargets")
+    targets = [target.get("imageVersion", "") for target in listed or ()]
+    if new not in targets:
+        detail = (
+            f"{new} is older than {old}. Composer 3 can roll back to the images that Google lists for the environment, "
+            f"and this one has {', '.join(targets) or 'none that we could find'}. If Google refuses the downgrade, "
+            "the environment keeps its image."
+        )
+        call.diagnostics.warn("Google may refuse this downgrade", detail, _IMAGE)
 
 
 def _still_public(plan: Plan) -> None:
-    given = first(lookup(plan.config, _PRIVATE))
-    # With `ignore_changes`, Terraform passes the stored block as if it were configured.
-    if plan.private.get(PUBLIC) and given and given != first(lookup(plan.prior, _PRIVATE)):
+    given, stored = (first(lookup(each, _PRIVATE)) for each in (plan.config, plan.prior))
+    if not plan.private.get(PUBLIC) or not given:
+        return
+    # Generated configuration and `ignore_changes` both repeat the stored block, with null for some of its blanks.
+    repeated = all((given[name] or None) == (stored.get(name) or None) for name in given)
+    if repeated and plan.replace:
+        detail = (
+            "The environment is public, and `private_environment_config` only repeats what Google reports for it. "
+            "In a create, that block asks for a private environment. Remove it to stay public."
+        )
+        plan.diagnostics.warn("The replacement will be private", detail, _PRIVATE)
+    elif not repeated and not plan.replace:
         detail = (
             "It was created without `private_environment_config`, and Google cannot make it private in place. "
             "Remove the block to keep it as it is, or replace the environment with `-replace`."

@@ -8,8 +8,17 @@ from stratiform.engine import Call, Plan
 from stratiform.schema.codecs import expand_link
 from stratiform.schema.spelling import last_segment, region_of, relative, segment_after
 from stratiform.services.composer import ranges
+from stratiform.services.composer.account import namesake
 from stratiform.services.composer.generations import in_config
-from stratiform.services.composer.image import generation, impossible_move, is_exact, live_generation, same_image
+from stratiform.services.composer.image import (
+    generation,
+    impossible_move,
+    is_downgrade,
+    is_exact,
+    is_newer_airflow_major,
+    live_generation,
+    same_image,
+)
 from stratiform.services.compute.preflight import check_machine, check_subnet
 from stratiform.values import UNKNOWN, Json, State, Value, dig, first, known, lookup
 
@@ -53,9 +62,9 @@ def _subnet(call: Call, plan: Plan) -> None:
     subnet = check_subnet(call, lookup(plan.config, path), path, region=region, network=network, internal_only=private)
     if subnet is None:
         return
-    name, parent = subnet.get("name"), last_segment(subnet.get("network") or "")
-    if network and parent and parent != last_segment(network):
-        detail = f"The subnet {name} belongs to {parent}, not {last_segment(network)}. Use one of that network's."
+    name, parent = subnet.get("name"), relative(subnet.get("network") or "")
+    if network and parent and parent != (network := expand_link(network, "global/networks", call.place)):
+        detail = f"The subnet {name} belongs to {parent}, not {network}. Use one of that network's."
         call.diagnostics.warn("The subnet is in another network", detail, path)
     ranges.check_against(plan.config, subnet.get("ipCidrRange"), f"the range of the subnet {name}", call.diagnostics)
     offered = [entry.get("rangeName", "") for entry in subnet.get("secondaryIpRanges") or ()]
@@ -106,15 +115,26 @@ def _image(call: Call, plan: Plan) -> None:
     offered = [image.get("imageVersionId", "") for image in listed if not image.get("creationDisabled")]
     # The list may lack some past releases, so an exact one is doubted only if it is listed as closed, or is too new.
     past = is_exact(wanted) and not any(same_image(wanted, image.get("imageVersionId", "")) for image in listed)
-    if offered and not any(
-        not impossible_move(wanted, image) if past else same_image(wanted, image) for image in offered
-    ):
+    if offered and not any(_is_older(wanted, image) if past else same_image(wanted, image) for image in offered):
         nearest = difflib.get_close_matches(wanted, offered, _IMAGES_NAMED, cutoff=0)
         detail = (
             f"Google does not list {wanted} for new environments in {call.state['region']}. "
             f"Among those it lists: {', '.join(nearest)}."
         )
-        call.diagnostics.warn("The image is not on offer", detail, in_config("software_config.image_version"))
+        path = in_config("software_config.image_version")
+        if plan.replaced or namesake(call):
+            detail += (
+                " A replacement would delete the live environment first, and leave none. To replace it all the same, "
+                "or to destroy it, set `preflight = false` on the provider."
+            )
+            call.diagnostics.error("The image is not on offer", detail, path)
+        else:
+            call.diagnostics.warn("The image is not on offer", detail, path)
+
+
+def _is_older(image: str, other: str) -> bool:
+    """Whether an image is no newer than another of the same major versions."""
+    return not any(test(image, other) for test in (impossible_move, is_newer_airflow_major, is_downgrade))
 
 
 def _list(call: Call, place: State, collection: str, query: Json | None = None) -> list[Json]:

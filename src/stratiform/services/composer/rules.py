@@ -45,6 +45,10 @@ PACKAGE = Check('a lower-case package name with a specifier such as "==1.2.0" or
 ADDRESS_OR_RANGE = Check("an IP address, or a CIDR range that starts at its first address", _is_address_or_range)
 SLASH_20 = Check("a /20 range such as 100.64.128.0/20", lambda value: value.endswith("/20") and CIDR.passes(value))
 ACCOUNT = matches(r"(.*/serviceAccounts/)?[^/@\s]+@[^/@\s]+", "a service account's email, or a path that ends in it")
+ATTACHMENT = matches(
+    r"\s*((\S*/)?projects/[^/\s]+/(?=regions/))?(regions/[^/\s]+/networkAttachments/)?[a-z][-a-z0-9]*/?\s*",
+    "a network attachment's name, or its path: projects/PROJECT/regions/REGION/networkAttachments/NAME",
+)
 RECURRENCE = matches(rf"FREQ=DAILY|FREQ=WEEKLY;BYDAY={_DAY}(,{_DAY})*", "FREQ=DAILY, or like FREQ=WEEKLY;BYDAY=FR,SA")
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stratiform.cloud import ApiError, OperationFailed, operations, writes
 from stratiform.engine import Call, Update
+from stratiform.services.composer.image import is_downgrade
 from stratiform.services.composer.packages import packages
 from stratiform.services.composer.patches import OVERRIDES, PACKAGES, VARIABLES
 from stratiform.values import Json, Problem
@@ -30,7 +31,8 @@ def clear_the_way(upgrade: Update, others: list[Update]) -> list[Update]:
     def refusal(reasons: str, outcome: str) -> Problem:
         return Problem(f"The environment cannot be upgraded to {target.new}", f"{reasons}\n\n{outcome}", target.path)
 
-    verdict = _check(call, target.new)
+    # The check is documented only for upgrades, so Google alone judges a rollback.
+    verdict = Verdict() if is_downgrade(target.old, target.new) else _check(call, target.new)
     if not verdict.reasons:
         return []
     pins = [update for update in others if update.patch is PACKAGES and verdict.packages]
