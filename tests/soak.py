@@ -1,7 +1,8 @@
 """Random edits under random faults, on every resource type: `python -m tests.soak --rounds 200`.
 
 After each step, nothing may exist that state lacks. Every few rounds the faults stop, and one apply must bring the
-cloud to exactly the configuration, with an empty plan. The seed fixes the edits and faults; the clock still decides
+cloud to exactly the configuration, with an empty plan. Each round also renames a DNS block or moves a name between
+two, and no record may be deleted by its old owner. The seed fixes the edits and faults; the clock still decides
 how many polls an operation takes, and so where some faults land.
 """
 
@@ -13,6 +14,7 @@ from unittest import mock
 
 from stratiform.cloud import Deadline, Interrupted, retry
 from tests.failures.life import CtrlC
+from tests.failures.moves import Moves
 from tests.failures.subjects import POLLS, SUBJECTS, WRITE_METHODS, prepare
 from tests.support.driver import Driver
 from tests.support.sandbox import running_sandbox
@@ -71,9 +73,9 @@ class Soak:
         self.slots = [Slot(subject, self.driver) for subject in SUBJECTS.values()]
         self.tally = Counter()
 
-    def step(self, slot):
-        slot.edit(self.chance)
-        faults = [self._fault(slot.subject) for _ in range(self.chance.randint(1, 3))]
+    def apply_under_faults(self, slot, allowed=lambda fault: True):
+        """Returns the story of the apply, for a failure's message."""
+        faults = [*filter(allowed, (self._fault(slot.subject) for _ in range(self.chance.randint(1, 3))))]
         ending = self.chance.choice(["Ctrl-C", "timeout", "recovery"])
         patience = iter(range(self.chance.choice([1, 2, 3, 5, 8, 25]), 0, -1))
         self.sandbox.clear_requests()
@@ -98,6 +100,11 @@ class Soak:
         self.tally.update({"applies": 1, "failed applies": bool(resource.errors), "faults set": len(faults)})
         story = f"{slot.subject.type} {slot.name}, {faults}, {ending}\n{resource.errors}\n{resource.warnings}"
         assert "a bug of its own" not in story, story
+        return story
+
+    def step(self, slot):
+        slot.edit(self.chance)
+        story, resource = self.apply_under_faults(slot), slot.resource
         orphans = set(slot.subject.live(self.sandbox)) - set(slot.subject.stored(resource.state))
         if orphans and "may exist, and is not in state" in resource.warnings:
             # With the name unreadable and the answer lost, only the user can say whose it is.
@@ -128,7 +135,9 @@ def soak(rounds, seed, progress=lambda number: None):
     """How often each thing happened. It raises AssertionError at the first broken promise."""
     with running_sandbox() as sandbox, mock.patch.multiple(retry, _FIRST_PAUSE=0.001, _LONGEST_PAUSE=0.01):
         run = Soak(sandbox, seed)
+        moves = Moves(run, Slot)
         for number in range(1, rounds + 1):
+            moves.step()
             for slot in run.chance.sample(run.slots, STEPS_PER_ROUND):
                 run.step(slot)
             if number % ROUNDS_BETWEEN_CALMS == 0 or number == rounds:

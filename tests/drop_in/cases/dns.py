@@ -87,7 +87,7 @@ CASES = [
             "forwarding_config": {
                 "target_name_servers": [
                     {"ipv4_address": "10.0.0.53", "forwarding_path": "private"},
-                    {"ipv6_address": "2001:db8::53"},
+                    {"ipv6_address": "fd20:1:2:3:0:8::1"},
                 ]
             },
         },

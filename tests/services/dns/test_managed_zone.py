@@ -51,6 +51,16 @@ def test_a_partial_dnssec_block_ends_in_an_empty_plan(driver, sandbox, dnssec):
     assert sandbox.api("GET", PATH)["dnssecConfig"]["state"] == dnssec.get("state", "off")
 
 
+def test_a_forwarding_target_keeps_its_spelling(driver, sandbox):
+    def forwarding(address):
+        return PRIVATE | {"forwarding_config": {"target_name_servers": [{"ipv6_address": address}]}}
+
+    zone = driver.create(TYPE, forwarding("fd20:1:2:3:0:8::1"))
+    [target] = sandbox.api("GET", PATH)["forwardingConfig"]["targetNameServers"]
+    assert target["ipv6Address"] == "fd20:1:2:3:0:8::1"
+    assert zone.action(forwarding("FD20:1:2:3:0:8:0:1")) == "none"
+
+
 def test_deleted_behind_our_back(driver, sandbox):
     zone = driver.create(TYPE, ZONE)
     sandbox.api("DELETE", PATH)
@@ -62,6 +72,7 @@ def test_records_go_with_the_zone_only_by_force_destroy(driver, sandbox):
     live.put({"www.data.example.": ["192.0.2.1"]})
     live.put({"sub.data.example.": ["ns.example."]}, "NS")
     assert "force_destroy = true" in zone.destroy().errors
+    assert "NS and SOA: sub.data.example. (NS), www.data.example. (A)\n" in zone.errors
     assert live.values() == {"www.data.example.": ["192.0.2.1"]}
 
     sandbox.clear_requests()

@@ -10,6 +10,7 @@ from stratiform.schema.codecs import by
 from stratiform.schema.spelling import last_segment, segment_after
 from stratiform.services.dns.changes import Zone
 from stratiform.services.dns.spelling import in_zone, same_values
+from stratiform.services.dns.text import TEXT_TYPES, only_lacks_quotes
 from stratiform.values import UNKNOWN, Value, known
 
 _MOST_NAMES_SHOWN = 10
@@ -46,7 +47,12 @@ def planned_values(record_type: Value, wanted: Value, stored: Value) -> Value:
     if not known([record_type, wanted]):
         # Once known it may turn out to be the stored list in another order, so no position can be promised.
         return UNKNOWN
-    return stored if None not in wanted and same_values(record_type, wanted, stored) else wanted
+    if None in wanted:
+        return wanted
+    if record_type in TEXT_TYPES:
+        # A value keeps the quotes that it is stored with, so that another edit does not split it into words.
+        wanted = [next((one for one in stored if only_lacks_quotes(value.strip(), one)), value) for value in wanted]
+    return stored if same_values(record_type, wanted, stored) else wanted
 
 
 def listed(names: list[str]) -> str:

@@ -1,9 +1,10 @@
 """google_dns_managed_zone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Call, Handler, Update
+from stratiform.engine import Call, Handler, Plan, Update
 from stratiform.schema import (
     LOCAL,
     REPLACE,
@@ -24,9 +25,11 @@ from stratiform.schema import (
 from stratiform.schema.checks import IPV4, IPV6, Check, at_least, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK, by, link
 from stratiform.schema.rules import at_least_one
+from stratiform.services.dns import checks
 from stratiform.services.dns.changes import Edit, Zone, is_zones_own
+from stratiform.services.dns.common import listed
 from stratiform.services.dns.spelling import DNS_NAME, NAME
-from stratiform.values import UNKNOWN, Problem, State
+from stratiform.values import UNKNOWN, Json, Problem, State
 
 
 def _put(update: Update) -> None:
@@ -112,6 +115,9 @@ ZONE = Resource("google_dns_managed_zone", "A Cloud DNS zone: the records under 
 class ManagedZone(Handler):
     resource = ZONE
 
+    def review(self, plan: Plan) -> None:
+        checks.warn(plan, checks.of_zone(plan))
+
     def delete(self, call: Call) -> None:
         if call.state["force_destroy"]:
             _empty(call)
@@ -120,13 +126,24 @@ class ManagedZone(Handler):
         except ApiError as error:
             if "containerNotEmpty" not in error.reasons:
                 raise
-            detail = f"{error.detail}\n\nDelete its records, or set `force_destroy = true` and apply that first."
+            holders = ""
+            with suppress(ApiError):
+                holders = ": " + listed([f"{record['name']} ({record['type']})" for record in _records(call)])
+            detail = (
+                f"{error.detail}\n\nIt holds records besides its own NS and SOA{holders}\n\n"
+                "Delete them, or set `force_destroy = true` and apply that first. If this configuration manages them, "
+                "take their `managed_zone` from this resource's `id`, so that they are deleted before it."
+            )
             raise Problem("The zone still holds records", detail) from None
+
+
+def _records(call: Call) -> list[Json]:
+    """The record sets that keep the zone from being deleted."""
+    records = call.api.items(f"{call.path}/rrsets", "rrsets")
+    return [record for record in records if not is_zones_own(record, call.state["dns_name"])]
 
 
 def _empty(call: Call) -> None:
     zone = Zone(call)
-    records = call.api.items(f"{zone.path}/rrsets", "rrsets")
-    edits = [Edit(record, None) for record in records if not is_zones_own(record, call.state["dns_name"])]
-    for batch in zone.batches(edits):
+    for batch in zone.batches([Edit(record, None) for record in _records(call)]):
         zone.change(batch)

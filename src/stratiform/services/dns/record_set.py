@@ -25,12 +25,13 @@ from stratiform.schema import (
 from stratiform.schema.checks import Check, at_least, between
 from stratiform.schema.codecs import LINK, link
 from stratiform.schema.rules import conflicts, exactly_one
-from stratiform.services.dns import common
+from stratiform.services.dns import checks, common
 from stratiform.services.dns.changes import Zone, is_zones_own, key_of
 from stratiform.services.dns.ownership import Ownership
-from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, faults
+from stratiform.services.dns.spelling import DNS_NAME, NAME, as_sent, faults, same_values
+from stratiform.services.dns.text import TEXT_TYPES, check_text
 from stratiform.services.dns.writer import Writer
-from stratiform.values import UNKNOWN, Json, Path, Problem, State, clone, describe, lookup
+from stratiform.values import UNKNOWN, Json, Path, Problem, State, clone, describe, known, lookup
 
 _CHANGE = Patch()
 _VALUES = Codec(encode=lambda values, scope: as_sent(scope.root["type"], values))
@@ -84,7 +85,7 @@ RECORD_SET = Resource("google_dns_record_set", "The records of one name and type
     text("name", "The full DNS name.", required=True, update=REPLACE, codec=NAME, check=DNS_NAME),
     common.record_type(_CHANGE),
     integer("ttl", "How many seconds resolvers may keep the answer.", check=common.TTL),
-    strings("rrdatas", "The values, in any order. Text with spaces needs quotes of its own, or each word becomes a string.", codec=_VALUES),
+    strings("rrdatas", "The values, in any order. Text with spaces needs quotes of its own, and a string in it holds at most 255 bytes.", codec=_VALUES),
     block("routing_policy", "Answers that depend on weight, place or health, instead of `rrdatas`.", rules=(exactly_one("wrr", "geo", "primary_backup"), conflicts("wrr", "enable_geo_fencing"), conflicts("primary_backup", "enable_geo_fencing")), fields=[
         blocks("wrr", "An answer for a share of the queries.", api="wrr.items", fields=[
             number("weight", "Its share, against the other weights.", required=True, check=at_least(0)),
@@ -120,6 +121,20 @@ class RecordSet(Handler):
         for holder, path in _value_lists(plan.planned):
             holder["rrdatas"] = common.planned_values(plan.planned["type"], holder["rrdatas"], lookup(plan.prior, path))
 
+    def review(self, plan: Plan) -> None:
+        checks.warn(plan, checks.of_record_set(plan))
+        if plan.planned["type"] in TEXT_TYPES:
+            for holder, path in _value_lists(plan.config):
+                if isinstance(holder["rrdatas"], list):
+                    stored = None if plan.replace else lookup(plan.prior, path)
+                    check_text(holder["rrdatas"], stored or [], path, plan.diagnostics)
+
+    def advise(self, call: Call, plan: Plan) -> None:
+        findings = list(checks.of_record_set_in_signed_zone(plan))
+        if findings and known([call.state["project"], call.state["managed_zone"]]):
+            signing = call.api.look_up(Zone(call).path).get("dnssecConfig", {}).get("state", "off")
+            checks.warn(plan, findings if signing != "off" else ())
+
     def preflight(self, call: Call, plan: Plan) -> None:
         if call.state["name"] is not UNKNOWN:
             common.warn_of_names_outside(call, [call.state["name"]])
@@ -135,7 +150,7 @@ class RecordSet(Handler):
     def observe(self, call: Call, state: State, before: State | None, live: Json) -> None:
         for holder, path in _value_lists(state):
             typed = lookup(before, path)
-            if typed and common.planned_values(state["type"], typed, holder["rrdatas"]) is holder["rrdatas"]:
+            if typed and same_values(state["type"], typed, holder["rrdatas"] or []):
                 holder["rrdatas"] = clone(typed)
 
     def create(self, call: Call) -> None:

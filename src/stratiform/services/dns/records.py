@@ -13,6 +13,7 @@ from stratiform.services.dns import common
 from stratiform.services.dns.changes import Zone, is_zones_own, key_of
 from stratiform.services.dns.ownership import Ownership
 from stratiform.services.dns.spelling import DNS_NAME, as_sent, canonical, faults, same_values
+from stratiform.services.dns.text import TEXT_TYPES, check_text
 from stratiform.services.dns.writer import Writer
 from stratiform.values import UNKNOWN, Json, Key, Problem, State, Value, clone
 
@@ -94,6 +95,13 @@ class Records(Handler):
                 plan.planned["records"][name] = common.planned_values(plan.planned["type"], values, stored.get(name))
 
     def review(self, plan: Plan) -> None:
+        if plan.planned["type"] in TEXT_TYPES:
+            stored = {
+                canonical(name): values for name, values in _entries(None if plan.replace else plan.prior).items()
+            }
+            for name, values in _entries(plan.config).items():
+                if isinstance(values, list):
+                    check_text(values, stored.get(canonical(name), []), ("records", Key(name)), plan.diagnostics)
         if plan.config["records"] is not None:
             return
         if plan.replace and _entries(plan.prior):

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from stratiform.schema import Codec
 from stratiform.schema.checks import IPV4, IPV6, Check
 from stratiform.schema.codecs import by
+from stratiform.services.dns.text import TEXT_TYPES, strings_of
 from stratiform.values import UNKNOWN, Value
 
 _LONGEST_NAME = 254
 _ENDS_IN_A_NAME = {"ALIAS", "CNAME", "MX", "NS", "PTR", "SRV"}
 _CASELESS = _ENDS_IN_A_NAME | {"DS", "SOA", "SSHFP", "TLSA"}
-_TEXT = {"SPF", "TXT"}
 _ADDRESSES = {"A": IPV4, "AAAA": IPV6}
 
 
@@ -50,15 +50,12 @@ def as_sent(record_type: str, values: list[str]) -> list[str]:
 def same_values(record_type: str, wanted: list[str], stored: list[str]) -> bool:
     if wanted == stored:
         return True
-    # Text typed without quotes also accepts itself as one quoted string. Adding the quotes is a real change.
-    if record_type in _TEXT and set(wanted) == {value.strip('"') for value in stored}:
-        return True
     return {meaning(record_type, value) for value in wanted} == {meaning(record_type, value) for value in stored}
 
 
 def meaning(record_type: str, value: str) -> object:
-    if record_type in _TEXT:
-        return tuple(quoted or bare for quoted, bare in re.findall(r'"((?:[^"\\]|\\.)*)"|(\S+)', value))
+    if record_type in TEXT_TYPES:
+        return strings_of(value)
     value = " ".join(value.split())
     if record_type == "AAAA" and IPV6.passes(value):
         return ipaddress.IPv6Address(value)
