@@ -12,7 +12,7 @@ INTRODUCTION = """# Methods that the sandbox serves
 <!-- Generated from the routes by `python -m tools.sandbox_methods`. -->
 
 The names are those of Google's API reference. Any other method is answered with a 400 that names it.
-No VM or job really runs: see [the sandbox](sandbox.md).
+No VM really runs: see [the sandbox](sandbox.md).
 """
 
 

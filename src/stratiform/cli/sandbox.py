@@ -70,6 +70,8 @@ def run(
         if unserved := session.unserved():
             typer.echo("\nThe command asked for these, and the sandbox does not implement them:", err=True)
             typer.echo("\n".join(f"  {what}" for what in unserved), err=True)
+        if notices := session.notices():
+            typer.echo("\n".join(["", *notices]), err=True)
     raise typer.Exit(status)
 
 

@@ -31,6 +31,8 @@ DISK = {"boot": True, "initializeParams": {"sourceImage": "projects/debian-cloud
 MACHINE = {"disks": [DISK], "networkInterfaces": [{"network": "global/networks/default"}]}
 GROUP = "zones/us-central1-a/instanceGroupManagers/thing"
 YARN = {"gracefulDecommissionTimeout": "60s", "scaleUpFactor": 1, "scaleDownFactor": 1}
+SPARK_JOB = {"sparkJob": {"mainClass": "Main"}}
+WORKFLOW = {"placement": {"managedCluster": {"clusterName": "own"}}, "jobs": [{"stepId": "step", **SPARK_JOB}]}
 # A sound body for each collection, so that nonsense also reaches the code behind the first checks.
 SOUND = {
     "managedZones": {"name": "thing", "dnsName": "thing."},
@@ -51,6 +53,10 @@ SOUND = {
     "clusters": {"clusterName": "thing", "projectId": "demo", "config": {}},
     "environments": {"name": "projects/demo/locations/us-central1/environments/thing"},
     "autoscalingPolicies": {"id": "thing", "workerConfig": {"maxInstances": 3}, "basicAlgorithm": {"yarnConfig": YARN}},
+    "jobs:submit": {"job": {"reference": {"jobId": "thing"}, "placement": {"clusterName": "thing"}, **SPARK_JOB}},
+    "batches": {"sparkBatch": {"mainClass": "Main"}},
+    "workflowTemplates": {"id": "thing", **WORKFLOW},
+    "workflowTemplates:instantiateInline": WORKFLOW,
     "serviceAccounts": {"accountId": "something"},
     "b": {"name": "thing"},
     "keyRings": {"name": "thing"},

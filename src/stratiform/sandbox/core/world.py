@@ -84,6 +84,8 @@ class World:
     ) -> None:
         self.store = store
         self.operation_seconds = operation_seconds
+        self.notices: dict[str, str] = {}
+        """What the user is told at the end of the run, each under a key for its subject."""
         self._furnishers = list(furnishers)
         # Faults do not outlive a server, so neither do their stalls.
         store.release_stalled()
@@ -105,9 +107,12 @@ class World:
         """A numeric id, such as Compute and DNS give every object."""
         return number_from(self.store.next("ids"), digits=digits)
 
-    def later(self, seconds: float, work: Deferred) -> None:
-        """Run a step after a delay, and never before the current request has been answered."""
-        self.store.schedule(time.time() + seconds, {"then": work})
+    def later(self, seconds: float, work: Deferred, *, stalled: bool = False) -> None:
+        """Run a step after a delay, and never before the current request has been answered.
+
+        One that is `stalled` also waits until faults are cleared.
+        """
+        self.store.schedule(time.time() + seconds, {"then": work}, stalled=stalled)
 
     def run(self, work: Deferred) -> Json | None:
         """Run a step now."""

@@ -5,9 +5,12 @@ from stratiform.sandbox.core import ErrorShape, Json, Operation, Request, Servic
 
 TYPE = "type.googleapis.com/google.cloud.dataproc.v1."
 REGION = "projects/{project}/regions/{region}"
+LOCATION = "projects/{project}/locations/{region}"
 
 
 def _operation_view(operation: Operation) -> Json:
+    if "metadata" in operation.details:
+        return operation.long_running(operation.details["metadata"])
     started = timestamp(operation.started)
     metadata = {"@type": TYPE + "ClusterOperationMetadata", "operationType": operation.verb, **operation.details}
     if operation.ended is None:
@@ -38,8 +41,3 @@ def region_path(request: Request) -> str:
     if request["region"] != "global" and request["region"] not in compute.REGIONS:
         raise invalid(f"Region '{request['region']}' is invalid or does not exist.")
     return REGION.format_map(request.params)
-
-
-@SERVICE.get(REGION + "/operations/{operation}")
-def get_operation(request: Request) -> Json:
-    return request.poll(request.path, f"Not found: Operation {request.path}")

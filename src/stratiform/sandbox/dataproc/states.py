@@ -2,7 +2,7 @@
 
 from stratiform.sandbox.compute import api as compute
 from stratiform.sandbox.core import ApiError, Json, World, not_found, step, timestamp
-from stratiform.sandbox.dataproc import nodes, policies, views, virtual
+from stratiform.sandbox.dataproc import drivers, job_states, nodes, policies, views, virtual
 from stratiform.sandbox.protojson import at
 
 KIND = "dataproc.cluster"
@@ -100,6 +100,7 @@ def _relabel(world: World, cluster: Json) -> None:
 @step("dataproc.stopped")
 def stopped(world: World, name: str, uuid: str) -> Json:
     cluster = _still(world, name, uuid, "STOPPING")
+    job_states.end_all(world, uuid, drivers.FAILED, "The job's cluster was stopped.")
     for _, instance in nodes.existing(world, cluster):
         compute.stop_instance(world, *nodes.place(cluster), instance["name"])
     enter(world, name, cluster, "STOPPED")
@@ -118,6 +119,7 @@ def started(world: World, name: str, uuid: str) -> Json:
 @step("dataproc.deleted")
 def deleted(world: World, name: str, uuid: str) -> None:
     cluster = _still(world, name, uuid, "DELETING")
+    job_states.end_all(world, uuid, drivers.CANCELLED, "The job's cluster was deleted.")
     for _, instance in nodes.existing(world, cluster):
         compute.delete_instance(world, *nodes.place(cluster), instance["name"])
     world.store.delete(KIND, name)

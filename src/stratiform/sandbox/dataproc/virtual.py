@@ -8,6 +8,7 @@ from stratiform.sandbox.container.service import stored_name
 from stratiform.sandbox.core import Json, World, invalid
 from stratiform.sandbox.dataproc.defaults import default_bucket
 from stratiform.sandbox.protojson import at
+from stratiform.sandbox.storage.api import ensure_bucket
 
 GKE_CLUSTER = re.compile(r"projects/[\w.:-]+/(locations|zones)/[^/]+/clusters/[^/]+")
 
@@ -38,7 +39,9 @@ def complete(world: World, cluster: Json, region: str) -> None:
         "spark:spark.kubernetes.namespace": namespace,
     }
     software["properties"] = added | software.get("properties", {})
-    virtual.setdefault("stagingBucket", default_bucket("staging", cluster["projectId"], region))
+    if "stagingBucket" not in virtual:
+        virtual["stagingBucket"] = default_bucket("staging", cluster["projectId"], region)
+        ensure_bucket(world.store, cluster["projectId"], virtual["stagingBucket"], region)
 
 
 def gke_cluster_of(world: World, cluster: Json) -> str | None:

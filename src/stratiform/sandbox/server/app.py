@@ -137,6 +137,9 @@ class Application:
                 self.journal.clear()
             case "GET", "/_sandbox/unserved":
                 return json_reply(self.journal.unserved)
+            case "GET", "/_sandbox/notices":
+                self.dispatcher.world.settle()
+                return json_reply(list(self.dispatcher.world.notices.values()))
             case "GET", "/_sandbox/faults":
                 return json_reply([asdict(fault) for fault in self.faults.waiting])
             case "POST", "/_sandbox/faults":

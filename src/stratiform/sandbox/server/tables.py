@@ -17,6 +17,7 @@ _LABEL_FIELDS = ("labels", "resourceLabels", "userLabels")
 _BOOKKEEPING = (
     *(PROJECT, DEFAULTS, "answered request", "compute.group_members", "compute.group_membership"),
     *("dataproc.awaited-secondaries", "secretmanager.payload", "storage.content", "storage.upload"),
+    *("dataproc.driver", "dataproc.template_version", "dataproc.workflow"),
 )
 _OPERATION_COLUMNS = ("Started (UTC)", "Service", "Action", "Target", "Status")
 _REQUEST_COLUMNS = ("Time (UTC)", "Method", "Path", "Status", "Reason")

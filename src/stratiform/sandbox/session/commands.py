@@ -63,8 +63,15 @@ class Session:
 
     def unserved(self) -> list[str]:
         """The APIs, methods and features that clients have asked for and the sandbox lacks."""
+        return self._read("/_sandbox/unserved")
+
+    def notices(self) -> list[str]:
+        """What the user should know at the end of a run, such as that a job was only simulated."""
+        return self._read("/_sandbox/notices")
+
+    def _read(self, path: str) -> list[str]:
         with closing(http.client.HTTPConnection(urlsplit(self.url).netloc)) as connection:
-            connection.request("GET", "/_sandbox/unserved")
+            connection.request("GET", path)
             return list(json.load(connection.getresponse()))
 
     def _wrapped(self, program: str) -> list[str]:
