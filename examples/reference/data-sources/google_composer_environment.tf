@@ -1,4 +1,5 @@
 resource "google_service_account" "reports" {
+  project    = "demo"
   account_id = "airflow-reports"
 }
 

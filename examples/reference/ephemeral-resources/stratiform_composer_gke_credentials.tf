@@ -1,4 +1,5 @@
 resource "google_service_account" "workloads" {
+  project    = "demo"
   account_id = "airflow-workloads"
 }
 

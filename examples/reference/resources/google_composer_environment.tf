@@ -1,4 +1,5 @@
 resource "google_service_account" "pipelines" {
+  project    = "demo"
   account_id = "airflow-pipelines"
 }
 
