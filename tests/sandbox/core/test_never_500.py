@@ -51,7 +51,10 @@ SOUND = {
     "storagePools": {"name": "thing", "storagePoolType": "hyperdisk-balanced", "poolProvisionedCapacityGb": 10240},
     "resourcePolicies": {"name": "thing"},
     "clusters": {"clusterName": "thing", "projectId": "demo", "config": {}},
-    "environments": {"name": "projects/demo/locations/us-central1/environments/thing"},
+    "environments": {
+        "name": "projects/demo/locations/us-central1/environments/thing",
+        "config": {"nodeConfig": {"serviceAccount": "airflow@demo.iam.gserviceaccount.com"}},
+    },
     "autoscalingPolicies": {"id": "thing", "workerConfig": {"maxInstances": 3}, "basicAlgorithm": {"yarnConfig": YARN}},
     "jobs:submit": {"job": {"reference": {"jobId": "thing"}, "placement": {"clusterName": "thing"}, **SPARK_JOB}},
     "batches": {"sparkBatch": {"mainClass": "Main"}},

@@ -47,7 +47,8 @@ def test_upstream_shows_that_the_sandbox_lacks_an_api(shell, elsewhere, mirror, 
 )
 def test_gcloud_asks_once_for_a_missing_method_and_shows_why_it_failed(sandbox, tmp_path, command, method):
     place = "projects/demo/locations/us-central1/environments"
-    sandbox.api("POST", f"/composer/v1/{place}", {"name": f"{place}/airflow"})
+    nodes = {"nodeConfig": {"serviceAccount": "airflow@demo.iam.gserviceaccount.com"}}
+    sandbox.api("POST", f"/composer/v1/{place}", {"name": f"{place}/airflow", "config": nodes})
     message = run_gcloud(sandbox, tmp_path, *command.split(), status=1).stderr
     assert f"The Stratiform sandbox does not implement {method}" in message
     assert not re.search("permission|network", message, re.IGNORECASE)
