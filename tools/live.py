@@ -25,8 +25,9 @@ GROUPS = [
     ["composer-gke"],
     ["data-platform"],
 ]
-WARNING = """This creates Dataproc clusters (one with 6 GPUs), Composer environments, VMs, networks and DNS zones in
-{project}. It takes hours and costs money. Type the project's id to go on: """
+WARNING = """This creates Dataproc clusters (one with 6 GPUs), Composer environments, VMs, networks, DNS zones, a
+metastore, a BigQuery dataset and a KMS key ring, which can never be deleted, in {project}.
+It takes hours and costs money. Type the project's id to go on: """
 
 
 class Check:

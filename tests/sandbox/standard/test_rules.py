@@ -106,6 +106,14 @@ def test_what_an_object_owns_goes_with_it(cloud):
     assert cloud.refusal("GET", f"{TABLES}/orders").status == 404
 
 
+def test_a_routine_keeps_its_dataset_in_use(cloud):
+    cloud.api("DELETE", f"{TABLES}/orders")
+    routine = {"routineReference": {"routineId": "clean"}, "routineType": "PROCEDURE", "definitionBody": "SELECT 1"}
+    created = cloud.api("POST", f"{DATASETS}/sales/routines", routine)
+    assert cloud.api("GET", f"{DATASETS}/sales/routines")["routines"][0]["etag"] == created["etag"]
+    assert "still in use" in cloud.refusal("DELETE", f"{DATASETS}/sales").message
+
+
 def test_a_dataproc_operation_has_a_policy(sandbox):
     operation = "/dataproc/v1/" + sandbox.api("POST", CLUSTERS, {"clusterName": "etl", "config": {}})["name"]
     bindings = [{"role": "roles/viewer", "members": ["user:a@example.com"]}]

@@ -14,6 +14,8 @@ RING = f"/kms/v1/{HERE}/keyRings/main"
 KEY = f"{RING}/cryptoKeys/main"
 DATASETS = "/bigquery/v2/projects/demo/datasets"
 ORDERS = f"{DATASETS}/sales/tables/orders"
+ROUTINE = f"{DATASETS}/sales/routines/rounded"
+ROW_POLICY = f"{ORDERS}/rowAccessPolicies/small"
 TOPIC = "/pubsub/v1/projects/demo/topics/events"
 SUBSCRIPTIONS = "/pubsub/v1/projects/demo/subscriptions"
 SECRET = "/secretmanager/v1/projects/demo/secrets/password"
@@ -22,6 +24,7 @@ METASTORE = f"/metastore/v1/{HERE}/services/hive"
 FEDERATION = f"/metastore/v1/{HERE}/federations/all"
 CHANNELS = "/monitoring/v3/projects/demo/notificationChannels"
 ALERTS = "/monitoring/v3/projects/demo/alertPolicies"
+UPTIME_CHECKS = "/monitoring/v3/projects/demo/uptimeCheckConfigs"
 PROJECT = "/crm/v1/projects/data-project"
 DNS_POLICY = "/dns/v1/projects/demo/policies/main"
 NETWORK = "projects/demo/global/networks/main"
@@ -56,6 +59,8 @@ FIELDS = [
         "SELECT total FROM sales.orders",
         "SELECT day, total FROM sales.orders",
     ),
+    (ROUTINE, "definitionBody", "FLOOR(total)", "CEIL(total)"),
+    (ROW_POLICY, "filterPredicate", "total < 10", "total < 20"),
     (TOPIC, "messageRetentionDuration", None, "7200s"),
     (f"{SUBSCRIPTIONS}/plain", "expirationPolicy.ttl", "2678400s", "2678400s"),
     (f"{SUBSCRIPTIONS}/pushed", "ackDeadlineSeconds", 20, 60),
@@ -77,6 +82,8 @@ FIELDS = [
     (f"{CHANNELS}?filter=type=slack", "notificationChannels.0.displayName", "Data", "Data team"),
     (ALERTS, "alertPolicies.0.conditions.0.conditionThreshold.thresholdValue", 100, 200),
     (ALERTS, "alertPolicies.0.enabled", True, False),
+    (UPTIME_CHECKS, "uptimeCheckConfigs.0.timeout", "10s", "20s"),
+    (UPTIME_CHECKS, "uptimeCheckConfigs.0.httpCheck.port", 443, 443),
     (PROJECT, "name", "Data", "Data platform"),
     (PROJECT, "parent.id", "1234", "1234"),
     ("/compute/v1/projects/data-project/global/networks", "items", None, None),
@@ -118,6 +125,7 @@ POLICIES = [
     *(("GET", path) for path in (TOPIC, f"{SUBSCRIPTIONS}/plain", SECRET, METASTORE)),
     ("GET", f"{METASTORE}/databases/sales/tables/orders"),
     ("POST", ORDERS),
+    ("POST", ROW_POLICY),
     ("POST", "/dns/v1/projects/demo/managedZones/main"),
     ("POST", f"{DATAPROC}/clusters/etl"),
     ("POST", f"{DATAPROC}/autoscalingPolicies/main"),
@@ -127,11 +135,12 @@ TABLES = [
     *("Pub/Sub subscriptions", "Secrets", "Secret versions", "Metastores", "Metastore federations", "Alert policies"),
     *("Notification channels", "Tag keys", "Tag values", "Tag bindings", "Private service connections"),
     *("DNS policies", "IAM policies", "Project settings", "GKE clusters"),
+    *("BigQuery routines", "BigQuery row access policies", "Uptime checks"),
 ]
-SECRETS = ["hunter2", "aHVudGVyMg", "chat-token"]
+SECRETS = ["hunter2", "aHVudGVyMg", "chat-token", "probe-token", "probe-password"]
 GONE = [TOPIC, SECRET, REGIONAL_SECRET, METASTORE, FEDERATION, TAG_VALUE, DNS_POLICY, ORDERS, f"/compute/v1/{NETWORK}"]
-GONE += [PRIVATE_GKE, SPARK_GKE, AUTOPILOT_GKE]
-EMPTIED = [SUBSCRIPTIONS, CHANNELS, ALERTS, TAG_KEYS, PROJECT_TAGS, BUCKET_TAGS]
+GONE += [PRIVATE_GKE, SPARK_GKE, AUTOPILOT_GKE, ROUTINE, ROW_POLICY]
+EMPTIED = [SUBSCRIPTIONS, CHANNELS, ALERTS, UPTIME_CHECKS, TAG_KEYS, PROJECT_TAGS, BUCKET_TAGS]
 
 
 def field_of(value, path):

@@ -5,7 +5,7 @@ from typing import ClassVar
 from stratiform.sandbox.bigquery.service import SERVICE, BigQueryCollection
 from stratiform.sandbox.core import USER, Json, Request, invalid
 
-TABLE = "bigquery.table"
+_CONTENTS = ("bigquery.table", "bigquery.routine")
 _MULTI_REGIONS = ("US", "EU")
 _BASIC_ROLES = {
     "roles/bigquery.dataOwner": "OWNER",
@@ -44,7 +44,7 @@ class Datasets(BigQueryCollection):
 
     def check_delete(self, request: Request, name: str, body: Json) -> None:
         super().check_delete(request, name, body)
-        if not request.flag("deleteContents") and any(request.store.rows(TABLE, name)):
+        if not request.flag("deleteContents") and any(any(request.store.rows(kind, name)) for kind in _CONTENTS):
             raise invalid(f"Dataset {body['id']} is still in use", "resourceInUse")
 
 

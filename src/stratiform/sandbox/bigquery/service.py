@@ -1,4 +1,4 @@
-"""BigQuery's conventions, which datasets and tables share."""
+"""BigQuery's conventions, which all its kinds share."""
 
 import time
 
@@ -27,6 +27,14 @@ SERVICE = Service(
     },
 )
 
+_ID_FIELDS = {
+    "projects": "projectId",
+    "datasets": "datasetId",
+    "tables": "tableId",
+    "routines": "routineId",
+    "rowAccessPolicies": "policyId",
+}
+
 
 class BigQueryCollection(StandardCollection):
     """An object is named by a reference, such as `datasetReference`, and a patch has no mask."""
@@ -36,20 +44,17 @@ class BigQueryCollection(StandardCollection):
 
     @property
     def noun(self) -> str:
-        return self.conventions.message.lower()
+        return self.kind.removeprefix("bigquery.")
 
     def identifier(self, request: Request, body: Json) -> str:
-        return str(body.get(f"{self.noun}Reference", {}).get(f"{self.noun}Id", ""))
+        return str(body.get(f"{self.noun}Reference", {}).get(_ID_FIELDS[self.path.rpartition("/")[2]], ""))
 
     def identity(self, name: str) -> Json:
-        return {
-            "kind": f"bigquery#{self.noun}",
-            "id": _id_of(name),
-            "selfLink": f"https://bigquery.googleapis.com/bigquery/v2/{name}",
-            f"{self.noun}Reference": dict(
-                zip(("projectId", "datasetId", "tableId"), name.split("/")[1::2], strict=False)
-            ),
-        }
+        segments = name.split("/")
+        reference = {_ID_FIELDS[plural]: one for plural, one in zip(segments[::2], segments[1::2], strict=True)}
+        link = f"https://bigquery.googleapis.com/bigquery/v2/{name}"
+        others = {"kind": f"bigquery#{self.noun}", "id": _id_of(name), "selfLink": link}
+        return {f"{self.noun}Reference": reference} | (others if "kind" in self.fields else {})
 
     def fill(self, request: Request, name: str, body: Json, old: Json | None) -> None:
         body["lastModifiedTime"] = str(int(time.time() * 1000))
@@ -63,7 +68,7 @@ class BigQueryCollection(StandardCollection):
             raise ApiError(412, "Precondition check failed: the resource has changed since it was read.")
 
     def list(self, request: Request) -> Json:
-        found: Json = super().list(request) | {"kind": f"bigquery#{self.noun}List"}
+        found: Json = super().list(request) | ({"kind": f"bigquery#{self.noun}List"} if "kind" in self.fields else {})
         shown = ("kind", "id", f"{self.noun}Reference", "friendlyName", "labels", *self.listed)
         for item in found.get(self.items_field, []):
             for field in item.keys() - shown:

@@ -20,16 +20,20 @@ SERVICE = Service(
 )
 
 MOST_CONDITIONS = 6
+MASKED = "*" * 8
 _SECRET_LABELS = ("auth_token", "password", "service_key")
 
 
-class _Monitoring(StandardCollection):
+class MonitoringCollection(StandardCollection):
     id_pattern = r"\d+"
-    defaults: ClassVar = {"enabled": True}
 
     def patched(self, request: Request, old: Json) -> Json:
         """With no mask, the request replaces the whole object."""
         return super().patched(request, old) if request.query.get("updateMask") else request.body
+
+
+class _Switchable(MonitoringCollection):
+    defaults: ClassVar = {"enabled": True}
 
     def fill(self, request: Request, name: str, body: Json, old: Json | None) -> None:
         body["creationRecord"] = old["creationRecord"] if old else _mutation()
@@ -39,7 +43,7 @@ def _mutation() -> Json:
     return {"mutateTime": timestamp(), "mutatedBy": USER}
 
 
-class Channels(_Monitoring):
+class Channels(_Switchable):
     required = ("type",)
 
     def fill(self, request: Request, name: str, body: Json, old: Json | None) -> None:
@@ -48,7 +52,7 @@ class Channels(_Monitoring):
         if body["type"] == "email" and "email_address" not in labels:
             raise invalid("An email channel needs the label email_address.")
         # Google never gives these back, and the sandbox sends no notification, so it need not keep them.
-        labels |= {label: "*" * 8 for label in _SECRET_LABELS if label in labels}
+        labels |= {label: MASKED for label in _SECRET_LABELS if label in labels}
 
     def check_delete(self, request: Request, name: str, body: Json) -> None:
         if not request.flag("force"):
@@ -58,7 +62,7 @@ class Channels(_Monitoring):
         return _remove_channel(name)
 
 
-class Policies(_Monitoring):
+class Policies(_Switchable):
     required = ("displayName", "conditions")
 
     def fill(self, request: Request, name: str, body: Json, old: Json | None) -> None:

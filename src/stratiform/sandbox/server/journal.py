@@ -20,7 +20,7 @@ HIDDEN = "(hidden)"
 _SECRET_PARAMETERS = ("key", "access_token", "oauth_token", "bearer_token", "token")
 _SECRET_FIELD = re.compile(
     r"(access|refresh|id|subject|oauth|bearer)_?token|client_?secret|private_?key(data)?|(raw|rsa_?encrypted)_?key"
-    r"|plaintext|payload|password|auth_token|service_key",
+    r"|plaintext|payload|password|auth_token|service_key|authorization",
     re.I,
 )
 # An error message may quote only the start of a value.

@@ -130,6 +130,27 @@ resource "google_bigquery_table_iam_member" "orders" {
   member     = local.member
 }
 
+resource "google_bigquery_routine" "rounded" {
+  dataset_id      = google_bigquery_dataset.sales.dataset_id
+  routine_id      = "rounded"
+  routine_type    = "SCALAR_FUNCTION"
+  language        = "SQL"
+  definition_body = var.edited ? "CEIL(total)" : "FLOOR(total)"
+
+  arguments {
+    name      = "total"
+    data_type = jsonencode({ typeKind = "FLOAT64" })
+  }
+}
+
+resource "google_bigquery_row_access_policy" "small" {
+  dataset_id       = google_bigquery_table.orders.dataset_id
+  table_id         = google_bigquery_table.orders.table_id
+  policy_id        = "small"
+  filter_predicate = var.edited ? "total < 20" : "total < 10"
+  grantees         = [local.member]
+}
+
 # Pub/Sub
 
 resource "google_pubsub_topic" "events" {
@@ -282,6 +303,26 @@ resource "google_monitoring_notification_channel" "chat" {
 
   sensitive_labels {
     auth_token = "chat-token"
+  }
+}
+
+resource "google_monitoring_uptime_check_config" "airflow" {
+  display_name = "Airflow"
+  timeout      = var.edited ? "20s" : "10s"
+
+  http_check {
+    use_ssl = true
+    headers = { Authorization = "probe-token" }
+
+    auth_info {
+      username = "probe"
+      password = "probe-password"
+    }
+  }
+
+  monitored_resource {
+    type   = "uptime_url"
+    labels = { project_id = "demo", host = "airflow.example.com" }
   }
 }
 
