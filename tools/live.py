@@ -26,7 +26,7 @@ GROUPS = [
     ["data-platform"],
 ]
 WARNING = """This creates Dataproc clusters (one with 6 GPUs), Composer environments, VMs, networks, DNS zones, a
-metastore, a BigQuery dataset and a KMS key ring, which can never be deleted, in {project}.
+metastore, a BigQuery dataset and a KMS key ring, which is not deleted afterwards, in {project}.
 It takes hours and costs money. Type the project's id to go on: """
 
 

@@ -1,4 +1,4 @@
-# A key ring can never be deleted, so each new platform needs a name that no earlier one had.
+# A destroy leaves the key ring in Google Cloud, so each new platform needs a name that no earlier one had.
 resource "terraform_data" "key_ring" {}
 
 resource "google_kms_key_ring" "platform" {

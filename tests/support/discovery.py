@@ -25,6 +25,8 @@ UNLISTED_FOR_METHOD = {
     ("pubsub.projects.subscriptions.patch", "updateMask"),
     ("pubsub.projects.topics.patch", "updateMask"),
 }
+# hashicorp/google sends this in the body, where the document has a query parameter.
+UNLISTED_BODIES = {"bigquery.rowAccessPolicies.delete": {"force": True}}
 
 
 class Api:
@@ -145,7 +147,7 @@ def check_exchange(incoming, reply, *, excused=False):
         body = _json(incoming.raw) if incoming.raw.strip() and not is_media else None
         if body and "request" in method:
             yield from document.check(body, method["request"], "request", lenient=True)
-        elif body:
+        elif body and body != UNLISTED_BODIES.get(method["id"]):
             yield "the method takes no body"
     if reply.status >= 400:
         error = _json(reply.content)["error"]

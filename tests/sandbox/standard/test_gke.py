@@ -86,6 +86,13 @@ def test_a_failed_create_leaves_a_cluster_that_can_be_deleted(sandbox):
     assert sandbox.api("GET", CLUSTERS) == {}
 
 
+def test_private_nodes_show_in_both_of_their_fields(sandbox):
+    create(sandbox, privateClusterConfig={"enablePrivateNodes": True})
+    assert sandbox.api("GET", MAIN)["networkConfig"]["defaultEnablePrivateNodes"] is True
+    run(sandbox, "PUT", MAIN, {"update": {"desiredDefaultEnablePrivateNodes": False}})
+    assert "enablePrivateNodes" not in sandbox.api("GET", MAIN)["privateClusterConfig"]
+
+
 def test_a_change_that_the_sandbox_cannot_make_is_not_ignored(sandbox):
     create(sandbox)
     assert sandbox.refusal("PUT", MAIN, {"update": {"desiredImageProject": "mine"}}).reason == "notImplemented"

@@ -122,7 +122,7 @@ LASTING_POLICIES = [
 ]
 POLICIES = [
     *LASTING_POLICIES,
-    *(("GET", path) for path in (TOPIC, f"{SUBSCRIPTIONS}/plain", SECRET, METASTORE)),
+    *(("GET", path) for path in (TOPIC, f"{SUBSCRIPTIONS}/plain", SECRET, REGIONAL_SECRET, METASTORE, FEDERATION)),
     ("GET", f"{METASTORE}/databases/sales/tables/orders"),
     ("POST", ORDERS),
     ("POST", ROW_POLICY),
@@ -157,7 +157,8 @@ def people(sandbox, method, path):
 def check(sandbox, directory, stage, person):
     found = {(path, field): field_of(sandbox.api("GET", path), field) for path, field, *_ in FIELDS}
     assert found == {(path, field): values[stage] for path, field, *values in FIELDS}
-    policies = [*POLICIES, ("POST", f"/crm/v3/{sandbox.api('GET', TAG_VALUE)['name']}")]
+    value = sandbox.api("GET", TAG_VALUE)
+    policies = [*POLICIES, *(("POST", f"/crm/v3/{value[field]}") for field in ("name", "parent"))]
     found = {path: people(sandbox, method, path) for method, path in policies}
     assert found == {path: [f"user:{person}"] for _, path in policies}
     assert {"role": "READER", "userByEmail": person} in sandbox.api("GET", f"{DATASETS}/sales")["access"]

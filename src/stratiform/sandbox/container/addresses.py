@@ -36,8 +36,6 @@ def assign(world: World, project: str, region: str, cluster: Json) -> None:
         "publicEndpoint": str(PUBLIC_ENDPOINTS[1 + world.store.next("container.endpoints") % 254]),
     }
     private |= endpoints
-    if private.get("enablePrivateNodes"):
-        network.setdefault("defaultEnablePrivateNodes", True)
     access = cluster.setdefault("controlPlaneEndpointsConfig", {})
     host = f"gke-{cluster['id']}-{compute.project_number(project)}.{cluster['location']}.gke.goog"
     access["dnsEndpointConfig"] = {
@@ -65,6 +63,8 @@ def _range(block: str, default: str) -> IPv4Network:
 def describe_access(cluster: Json) -> None:
     """GKE shows the control plane's settings twice: in `controlPlaneEndpointsConfig`, and in the older fields."""
     endpoints, private = cluster["controlPlaneEndpointsConfig"]["ipEndpointsConfig"], cluster["privateClusterConfig"]
+    if private.get("enablePrivateNodes"):
+        cluster["networkConfig"].setdefault("defaultEnablePrivateNodes", True)
     is_public = endpoints.get("enablePublicEndpoint")
     cluster["endpoint"] = private["publicEndpoint" if is_public else "privateEndpoint"]
     cluster["masterAuthorizedNetworksConfig"] = endpoints.get("authorizedNetworksConfig", {})

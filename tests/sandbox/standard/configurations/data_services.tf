@@ -236,6 +236,13 @@ resource "google_secret_manager_regional_secret_version" "token" {
   enabled     = !var.edited
 }
 
+resource "google_secret_manager_regional_secret_iam_member" "token" {
+  secret_id = google_secret_manager_regional_secret.token.secret_id
+  location  = "us-central1"
+  role      = "roles/secretmanager.secretAccessor"
+  member    = local.member
+}
+
 data "google_secret_manager_secret_version" "password" {
   secret     = google_secret_manager_secret.password.secret_id
   depends_on = [google_secret_manager_secret_version.password]
@@ -277,6 +284,13 @@ resource "google_dataproc_metastore_service_iam_member" "hive" {
   location   = "us-central1"
   role       = "roles/metastore.metadataViewer"
   member     = local.member
+}
+
+resource "google_dataproc_metastore_federation_iam_member" "all" {
+  federation_id = google_dataproc_metastore_federation.all.federation_id
+  location      = "us-central1"
+  role          = "roles/metastore.federationAccessor"
+  member        = local.member
 }
 
 resource "google_dataproc_metastore_table_iam_member" "orders" {

@@ -51,6 +51,12 @@ resource "google_tags_location_tag_binding" "bucket" {
   tag_value = google_tags_tag_value.live.id
 }
 
+resource "google_tags_tag_key_iam_member" "stage" {
+  tag_key = google_tags_tag_key.stage.name
+  role    = "roles/resourcemanager.tagViewer"
+  member  = local.member
+}
+
 resource "google_tags_tag_value_iam_member" "live" {
   tag_value = google_tags_tag_value.live.name
   role      = "roles/resourcemanager.tagUser"
