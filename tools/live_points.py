@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Cloud, Deadline, operations, writes
+from stratiform.schema import Response
 from stratiform.schema.spelling import relative
 from stratiform.values import dig
 
 _PATIENCE_SECONDS = 45 * 60
+_RESPONSES = {"compute": Response.COMPUTE_OPERATION, "dns": Response.DNS_CHANGE}
 
 
 class Subject(NamedTuple):
@@ -34,13 +36,16 @@ class Subject(NamedTuple):
         query = {"updateMask": "config.secondary_worker_config.num_instances", "requestId": str(uuid.uuid4())}
         body = {"config": {"secondaryWorkerConfig": {"numInstances": count}}}
         answers = [dataproc.send("PATCH", path, body, query) for _ in range(times)]
-        writes.finish(dataproc, operations.started_by(path, answers[0]), None)
+        writes.finish(dataproc, operations.operation_in(answers[0], Response.OPERATION, path), None)
         return [answer["name"] for answer in answers]
 
     def write(self, service, method, path, body=None, **query):
         """Sends one request, and waits for its operation."""
         client = self.cloud.client(service, Deadline(_PATIENCE_SECONDS, self.cloud.stop))
-        writes.finish(client, operations.started_by(path, client.send(method, path, body, query)), None)
+        response = client.send(method, path, body, query)
+        writes.finish(
+            client, operations.operation_in(response, _RESPONSES.get(service, Response.OPERATION), path), None
+        )
 
     @contextmanager
     def temporary(self, service, path, body):

@@ -4,6 +4,7 @@ import pytest
 
 from stratiform.cloud import writes
 from stratiform.engine import Provider
+from stratiform.schema import Method, Response
 from tests.support.stub import NOT_FOUND, stub
 
 COLLECTION = "projects/demo/zones/z/instances"
@@ -57,7 +58,9 @@ def test_a_write_invalidates_the_list(project):
     for n in range(10):
         project.read(n)
     project.objects["vm-20"] = {"name": "vm-20", "version": 2}
-    writes.start(project.client, "POST", f"{COLLECTION}/vm-20/setTags", {}, None, None)
+    writes.start(
+        project.client, Method("POST", "{self}/setTags", Response.EMPTY), f"{COLLECTION}/vm-20/setTags", {}, None, None
+    )
     assert project.read(20)["version"] == 2
 
 

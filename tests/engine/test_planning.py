@@ -2,66 +2,11 @@
 
 import pytest
 
-from stratiform.engine import Call, Handler, Provider, lifecycle
-from stratiform.engine.decode import fill
-from stratiform.engine.private import Private
-from stratiform.engine.update import updates
-from stratiform.schema import SERVER, Patch, Read, Resource, block, blocks, integer, labels, project, text
-from stratiform.values import UNKNOWN, Problem, describe
-from tests.support.driver import expand, text_of
-
-SIZE, TUNING = Patch(order=2), Patch(order=1)
-
-
-class Widget(Handler):
-    resource = Resource(
-        "widget",
-        "",
-        [
-            text("name", "", required=True),
-            project(),
-            *labels(Patch(order=3)),
-            text("colour", ""),
-            text("secret", "", read=Read.NEVER),
-            integer("size", "", default=SERVER, update=SIZE),
-            text("address", "", output=True, unknown_when=("size",)),
-            block("tuning", "", update=TUNING, fields=[integer("low", ""), integer("high", "", default=9)]),
-            block("shape", "", default=SERVER, fields=[text("kind", ""), integer("sides", "", update=SIZE)]),
-            block("extras", "", update=TUNING, fields=[text("note", "")]),
-            blocks("parts", "", unordered=True, fields=[text("part", ""), text("serial", "", default=SERVER)]),
-        ],
-        service="composer",
-        path="projects/{project}/widgets/{name}",
-        imports=("{name}",),
-    )
-
-    def __init__(self, config, settings=None, **served):
-        """Created from a configuration and then read, with `served` added to what was sent."""
-        self.provider, self.private = Provider({"project": "demo"} | (settings or {}), {}), Private()
-        self.state = None
-        call = Call(self, self.provider, "create", self.plan(config).planned, self.private)
-        self.live = call.encode() | {"size": 1, "address": "a"} | served
-        self.state = fill(self.resource.fields, call.state, call.decode(self.live, call.state)) | {"id": "w"}
-        self.refresh()
-
-    def fetch(self, call):
-        return self.live
-
-    def refresh(self):
-        outcome = lifecycle.read(self, self.provider, self.state, self.private)
-        assert not outcome.diagnostics.failed
-        self.state = outcome.state
-        return outcome
-
-    def plan(self, config):
-        return lifecycle.plan(
-            self, self.provider, expand(self.resource.fields, {"name": "w"} | config), self.state, self.private
-        )
-
-    def action(self, config):
-        plan = self.plan(config)
-        return f"replace {describe(plan.replace[0])}" if plan.replace else "none" if plan.empty else "update"
-
+from stratiform.engine import Provider
+from stratiform.engine.steps import Step
+from stratiform.values import UNKNOWN, Problem
+from tests.engine.widget import Widget
+from tests.support.driver import text_of
 
 A, B = {"part": "a"}, {"part": "b"}
 
@@ -85,7 +30,7 @@ A, B = {"part": "a"}, {"part": "b"}
         ({"tuning": {}}, {"tuning": {"high": 9}}, "none"),
         ({"parts": [A, B]}, {"parts": [B, A]}, "none"),
         ({"parts": [A, B]}, {"parts": [A, A]}, "replace parts"),
-        ({"parts": [A]}, {"parts": UNKNOWN}, "replace parts"),
+        ({"parts": [A]}, {"parts": UNKNOWN}, "update"),
     ],
 )
 def test_actions(before, after, action):
@@ -125,9 +70,9 @@ def test_a_plan_with_only_unknown_changes_agrees_with_any_final_plan(first_plan,
 
 def test_bodies_and_masks_come_from_one_diff_in_order():
     widget = Widget({"tuning": {"low": 1}, "shape": {"sides": 3}})
-    planned = widget.plan({"size": 2, "tuning": {"low": 2}, "shape": {}, "labels": {"a": "b"}}).planned
-    call = Call(widget, widget.provider, "update", planned, widget.private, widget.state)
-    assert [(update.query()["updateMask"], update.body()) for update in updates(call, widget.state)] == [
+    plan = widget.plan({"size": 2, "tuning": {"low": 2}, "shape": {}, "labels": {"a": "b"}})
+    steps = [step for step in plan.steps if isinstance(step, Step)]
+    assert [(step.query(widget.live)["updateMask"], step.body(widget.live)) for step in steps] == [
         ("tuning", {"tuning": {"low": 2, "high": 9}}),
         ("size,shape.sides", {"size": 2}),
         ("labels", {"labels": {"a": "b", "goog-terraform-provisioned": "true"}}),
@@ -141,12 +86,11 @@ def test_label_precedence():
 
 def test_an_unreadable_argument_is_only_recorded_after_an_import():
     widget = Widget({"secret": "a"})
-    widget.state, widget.private, _ = lifecycle.begin_import(widget, widget.provider, "w")
-    widget.refresh()
+    widget.import_("w")
     assert widget.action({}) == "none"
     assert widget.action({"secret": "a"}) == "update"
     with pytest.raises(Problem, match="projects/PROJECT/widgets/NAME, NAME"):
-        lifecycle.begin_import(widget, widget.provider, "a/b/c")
+        widget.import_("a/b/c")
 
 
 def test_a_resource_stays_in_its_project_and_a_replacement_that_would_move_warns():

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from stratiform.catalog import RESOURCES
-from stratiform.engine.private import Private
-from stratiform.engine.upgrade import upgrade
+from stratiform.engine.private_state import APPLIED, FILLED
+from stratiform.plugin.private import dump, load
+from stratiform.plugin.upgrade import upgrade
 from stratiform.values import Problem
 
 CLUSTER = RESOURCES["google_dataproc_cluster"].resource
@@ -14,19 +15,19 @@ CLUSTER = RESOURCES["google_dataproc_cluster"].resource
 
 def test_private_data_of_format_1_opens_and_keeps_upstreams_keys():
     stored = {"schema_version": "1", "stratiform": {"version": 1, "applied": True, "filled": ["a[0].b"]}}
-    private = Private(json.dumps(stored).encode())
-    assert private == {"applied": True, "filled": ["a[0].b"]}
-    assert json.loads(private.dump()) == stored
+    data = json.dumps(stored).encode()
+    assert (load(data)[APPLIED], load(data)[FILLED]) == (True, ["a[0].b"])
+    assert json.loads(dump(load(data), data)) == stored
 
 
 @pytest.mark.parametrize("stored", [b"", b"null", b"{}"])
 def test_no_private_data(stored):
-    assert Private(stored).dump() == b""
+    assert dump(load(stored), stored) == b""
 
 
 def test_newer_formats_are_refused():
     with pytest.raises(Problem, match="newer Stratiform"):
-        Private(b'{"stratiform": {"version": 2}}')
+        load(b'{"stratiform": {"version": 2}}')
     with pytest.raises(Problem, match="newer provider"):
         upgrade(CLUSTER, 2, {})
 

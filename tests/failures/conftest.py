@@ -1,7 +1,7 @@
 import pytest
 
 from stratiform.cloud import retry
-from stratiform.engine import Call
+from stratiform.engine import Call, pending
 from tests.failures.life import Life
 from tests.failures.subjects import SUBJECTS, prepare
 
@@ -23,7 +23,9 @@ def no_wait_for_hours(monkeypatch):
         start_clock(call, *arguments, **options)
         call.deadline = call.deadline.within(LONGEST_STEP_SECONDS)
 
-    monkeypatch.setattr(Call, "start_clock", start_short_clock)
+    monkeypatch.setattr(Call, "start_clock", start_short_clock)  # TRANSITION
+    deadline_for = pending.deadline_for
+    monkeypatch.setattr(pending, "deadline_for", lambda *given: deadline_for(*given).within(LONGEST_STEP_SECONDS))
 
 
 @pytest.fixture(params=SUBJECTS)

@@ -139,8 +139,8 @@ BUGGY_PLUGIN = """
 from stratiform.plugin.__main__ import main, sys, __version__
 from stratiform.services.dns.managed_zone import ManagedZone
 from stratiform.services.compute.network import Network
-ManagedZone.create = lambda self, call: 1 / 0
-Network.adjust = lambda self, plan: plan.config["description"] and 1 / 0
+ManagedZone.fetch = lambda self, lookup: 1 / 0
+Network.adjust_plan = lambda self, planned, proposal: proposal.config["description"] and 1 / 0
 sys.argv[1:] = [__version__]
 main()
 """

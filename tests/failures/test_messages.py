@@ -5,6 +5,8 @@ import re
 import pytest
 
 from stratiform.cloud import ApiError
+from stratiform.engine import Call
+from stratiform.engine.runner.run import Run
 from stratiform.values import Problem
 from tests.failures.life import NAME
 
@@ -57,18 +59,19 @@ def bug(*_):
 
 
 def test_a_bug_after_google_accepted_the_create_loses_nothing(life, monkeypatch):
-    create = life.resource.handler.create
     with monkeypatch.context() as patch:
-        patch.setattr(life.resource.handler, "create", lambda call: bug(create(call)))
+        for engine in (Run, Call):  # TRANSITION
+            patch.setattr(engine, "write", lambda *given, write=engine.write, **more: bug(write(*given, **more)))
         error = only_error(life.do("create"))
     assert "Stratiform hit a bug of its own: KeyError in bug (test_messages.py:" in error
     assert SECRET not in error
     assert life.subject.stored(life.resource.state) == life.live() == [NAME]
 
 
-@pytest.mark.parametrize("hook", ["fetch", "observe"])
+@pytest.mark.parametrize("hook", ["fetch", "adjust_state"])
 def test_a_bug_in_a_read_keeps_the_state(life, monkeypatch, hook):
     stored = life.do("create").state
+    hook = hook if hasattr(life.resource.handler, hook) else "observe"  # TRANSITION
     monkeypatch.setattr(life.resource.handler, hook, bug)
     assert life.resource.refresh() == stored
     assert "Stratiform hit a bug of its own" in only_error(life.resource)

@@ -6,6 +6,7 @@ import pytest
 
 from stratiform.cloud import Deadline, operations
 from stratiform.engine import Update
+from stratiform.engine.runner.run import Run
 from tests.failures.life import NAME
 from tests.failures.subjects import SUBJECTS
 
@@ -202,8 +203,14 @@ def test_an_update_that_fails_half_way_keeps_what_changed(life, monkeypatch):
         send(update)
         life.spoil_writes(status=400)
 
+    def record_and_refuse_the_next(run, step, record=Run.record):
+        record(run, step)
+        if step.changes:
+            life.spoil_writes(status=400)
+
     with monkeypatch.context() as patch:
-        patch.setattr(Update, "send", send_and_refuse_the_next)
+        patch.setattr(Update, "send", send_and_refuse_the_next)  # TRANSITION
+        patch.setattr(Run, "record", record_and_refuse_the_next)
         assert resource.apply(subject.config(NAME, *subject.edits)).errors
     life.calm()
     stored = resource.state

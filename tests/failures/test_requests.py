@@ -3,6 +3,7 @@
 import pytest
 
 from stratiform.catalog import RESOURCES
+from stratiform.cloud import writes
 from tests.failures.life import NAME
 from tests.failures.subjects import SUBJECTS
 
@@ -48,22 +49,17 @@ def test_a_write_whose_answer_is_always_lost_succeeds(life, fault):
 
 def test_a_lost_answer_while_reads_fail_leaves_no_orphan(life, monkeypatch):
     """The repeat is refused because the first attempt worked, and for a while the object cannot be read."""
-    create = life.resource.handler.create
+    start = writes.start
 
-    def create_on_a_bad_day(call):
+    def start_on_a_bad_day(*arguments):
         # The look at the name gets through, and with it any other read before the write.
+        monkeypatch.setattr(writes, "start", start)
         life.sandbox.clear_requests()
         life.spoil_writes(action="lose_response", times=1)
-        write = call.write
+        life.spoil_reads(status=503, times=20)
+        return start(*arguments)
 
-        def write_and_lose_reads(*arguments, **options):
-            life.spoil_reads(status=503, times=20)
-            return write(*arguments, **options)
-
-        call.write = write_and_lose_reads
-        create(call)
-
-    monkeypatch.setattr(life.resource.handler, "create", create_on_a_bad_day)
+    monkeypatch.setattr(writes, "start", start_on_a_bad_day)
     life.do("create")
     life.assert_done("create")
 

@@ -4,12 +4,13 @@ import json
 from copy import copy
 
 from stratiform.catalog import RESOURCES
-from stratiform.engine import Call
+from stratiform.engine import Call, ResourceType
 from stratiform.engine.decode import fill
 from stratiform.engine.encode import encode
+from stratiform.engine.reconcile import transition
+from stratiform.engine.steps import Create, Expansion, Step, actions, flattened
 from stratiform.services.compute import metadata
 from stratiform.services.compute.instance import merging, overrides
-from stratiform.services.dataproc.cluster import _create_request
 from stratiform.services.dns.spelling import canonical
 from stratiform.values import UNKNOWN, dig, put
 from tests.support.driver import Driver, Instance
@@ -18,6 +19,72 @@ BOOT_DISK = "bootDiskParameters"
 
 
 class Echo:
+    """Takes the place of a type's I/O. Its hooks for planning, decoding and making steps stay."""
+
+    live = None
+
+    def fetch(self, lookup):
+        return json.loads(self.live) if self.live else None
+
+    def create_steps(self, create):
+        return [Expansion("echo", lambda lookup: self._store(create))]
+
+    def update_steps(self, update, patches):
+        steps = super().update_steps(update, patches)
+
+        def send(lookup):
+            for step in flattened(steps):
+                if isinstance(step, Step) and callable(step.body) and not step.target:
+                    json.dumps(step.body(self.fetch(lookup)))
+            return self._store(transition(self, update.settings, None, update.planned, update.private))
+
+        return [Expansion("echo", send)] if actions(steps) else []
+
+    def delete_steps(self, delete):
+        return [Expansion("echo", lambda lookup: setattr(self, "live", None) or [])]
+
+    def _store(self, create):
+        self.live = json.dumps(_RESPONSES.get(self.resource.name, _as_sent)(super().create_steps, create))
+        return []
+
+    def read_related(self, state, lookup, live):
+        pass
+
+    def stands_for(self, lookup, change):
+        return False
+
+    def check_live(self, lookup, plan):
+        pass
+
+    check_create = check_live
+
+
+def _as_sent(create_steps, create):
+    return next(step.body for step in create_steps(create) if isinstance(step, Create))
+
+
+def _cluster(create_steps, create):
+    """Google answers a lifetime with the time at which it ends."""
+    cluster = _as_sent(create_steps, create)
+    schedule = cluster.get("config", {}).get("lifecycleConfig", {})
+    for event in ("autoDelete", "autoStop"):
+        if schedule.pop(f"{event}Ttl", None):
+            schedule[f"{event}Time"] = "2032-01-01T00:00:00Z"
+    return cluster
+
+
+def _subnetwork(create_steps, create):
+    """Its request leaves the region to the path."""
+    return _as_sent(create_steps, create) | {"region": create.planned["region"]}
+
+
+_RESPONSES = {
+    "google_compute_subnetwork": _subnetwork,
+    "google_dataproc_cluster": _cluster,
+}
+
+
+class OldEcho:  # TRANSITION
     """Takes the place of a handler's I/O. Its planning and decoding hooks stay."""
 
     live = None
@@ -52,16 +119,6 @@ def _records(call):
     return {canonical(name): {"ttl": ttl, "rrdatas": values} for name, values in call.state["records"].items()}
 
 
-def _cluster(call):
-    """Google answers a lifetime with the time at which it ends."""
-    cluster = _create_request(call)
-    schedule = cluster.get("config", {}).get("lifecycleConfig", {})
-    for event in ("autoDelete", "autoStop"):
-        if schedule.pop(f"{event}Ttl", None):
-            schedule[f"{event}Time"] = "2032-01-01T00:00:00Z"
-    return cluster
-
-
 def _machine(call):
     """The startup script travels among the metadata, and a template may leave its name to the create."""
     call.state["name"] = "generated" if call.state["name"] is UNKNOWN else call.state["name"]
@@ -92,7 +149,6 @@ def _instance(call):
 
 _ANSWERS = {
     "stratiform_dns_records": _records,
-    "google_dataproc_cluster": _cluster,
     "google_compute_instance_template": _machine,
     "google_compute_instance_from_template": _instance,
 }
@@ -101,5 +157,6 @@ _ANSWERS = {
 def echoed(type_name, sharing=None):
     """A resource block on an echo of its own, or on another block's."""
     instance = Instance(Driver({}), type_name)
-    instance.handler = sharing.handler if sharing else type("Echoed", (Echo, type(RESOURCES[type_name])), {})()
+    echo = Echo if isinstance(instance.handler, ResourceType) else OldEcho  # TRANSITION
+    instance.handler = sharing.handler if sharing else type("Echoed", (echo, type(RESOURCES[type_name])), {})()
     return instance

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from stratiform.catalog import RESOURCES
 from stratiform.engine.validate import validate
 from stratiform.schema import Kind, Read
-from stratiform.services.dataproc.patches import LIFETIMES
+from stratiform.services.dataproc.cluster.paths import LIFETIMES
 from stratiform.values import UNKNOWN, clone, describe, lookup
 from tests.properties.configurations import candidates, configurations
 from tests.properties.echo import BOOT_DISK, echoed
@@ -63,7 +63,7 @@ def broken_promises(planned, later, path=()):
 def argument_paths(fields, config, above=()):
     for field in fields:
         value = config[field.name]
-        if field.output or field.twin_of or field.path in ("id", "timeouts"):
+        if field.output or field.alias_of or field.path in ("id", "timeouts"):
             continue
         yield field, (*above, field.name)
         if field.fields and value:
@@ -159,7 +159,7 @@ def test_any_argument_may_be_unknown_at_plan(type_name, data, exists):
         vague = clone(config)
         lookup(vague, path[:-1])[path[-1]] = UNKNOWN
         assert not text_of(validate(resource, vague), "error"), field.path
-        plan = instance._plan(vague, instance.state)
+        plan, _ = instance._plan(instance._lifecycle({}), vague, instance.state, instance.private)
         assert not instance.errors, field.path
         # Terraform stops an apply whose second plan contradicts the first.
         if not plan.replace:

@@ -1,4 +1,4 @@
-"""Drives the engine in process, in the order in which Terraform's core would.
+"""Drives the plugin in process, in the order in which Terraform's core would.
 
 A configuration is a dict that leaves out what is unset, with a bare dict for a single block.
 """
@@ -6,31 +6,16 @@ A configuration is a dict that leaves out what is unset, with a bare dict for a 
 import threading
 
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
-from stratiform.engine import Provider, Session, lifecycle
-from stratiform.engine.apply import apply
+from stratiform.engine import Provider, ResourceType, Session
 from stratiform.engine.clean import clean
-from stratiform.engine.private import Private
-from stratiform.engine.upgrade import conform
+from stratiform.engine.stateless import configuration as expand
 from stratiform.engine.validate import validate
-from stratiform.schema import Kind
-from stratiform.values import UNKNOWN, Diagnostics, clone, known
+from stratiform.plugin.lifecycle import Lifecycle
+from stratiform.plugin.remedies import TerraformRemedies
+from stratiform.plugin.upgrade import conform
+from stratiform.values import Diagnostics, clone, known
 
 SETTINGS = {"project": "demo", "region": "us-central1", "zone": "us-central1-a", "poll_interval": "5ms"}
-
-
-def expand(fields, config):
-    """The configuration as Terraform would send it."""
-    assert not config.keys() - {field.name for field in fields}, "no such argument"
-    full = {}
-    for field in fields:
-        value = config.get(field.name, field.absent)
-        if field.fields and value is not None and value is not UNKNOWN:
-            if field.kind is Kind.OBJECT:
-                value = expand(field.fields, value)
-            else:
-                value = [expand(field.fields, item) for item in ([value] if isinstance(value, dict) else value)]
-        full[field.name] = clone(value)
-    return full
 
 
 def text_of(diagnostics, severity=None):
@@ -51,7 +36,7 @@ class Driver:
 
     def provider(self):
         """A new one for each step, as each command starts a new plugin."""
-        return Provider(self.settings, self.environment, self.stop)
+        return Provider(self.settings, self.environment, self.stop, TerraformRemedies())
 
     def resource(self, type_name):
         return Instance(self, type_name)
@@ -77,6 +62,7 @@ class Instance:
         self.handler = RESOURCES[type_name]
         self.state = None
         self.private = b""
+        self.notes = {}
         self.tainted = False
         self.diagnostics = Diagnostics()
 
@@ -88,33 +74,50 @@ class Instance:
     def warnings(self):
         return text_of(self.diagnostics, "warning")
 
-    def _keep(self, outcome):
-        assert known(outcome.state), "an unknown survived"
-        self.state, self.private = outcome.state, outcome.private.dump()
-        self.diagnostics += outcome.diagnostics
+    def _lifecycle(self, notes=None):
+        return Lifecycle(self.driver.provider(), self.notes if notes is None else notes)
 
-    def refresh(self):
+    def _keep(self, result):
+        assert known(result.state), "an unknown survived"
+        self.state, self.private = result.state, result.private
+        self.diagnostics += result.diagnostics
+
+    def refresh(self, lifecycle=None):
         self.diagnostics = Diagnostics()
         if self.state is not None:
-            self._keep(lifecycle.read(self.handler, self.driver.provider(), clone(self.state), Private(self.private)))
+            self._keep((lifecycle or self._lifecycle()).read(self.handler, clone(self.state), self.private))
         return self.state
 
     def import_(self, target):
-        self._keep(lifecycle.begin_import(self.handler, self.driver.provider(), target))
+        self._keep(self._lifecycle().begin_import(self.handler, target))
         self.refresh()
         return self
 
-    def _plan(self, config, prior):
-        plan = lifecycle.plan(self.handler, self.driver.provider(), clone(config), clone(prior), Private(self.private))
-        self.diagnostics += plan.diagnostics
-        return plan
+    def _plan(self, lifecycle, config, prior, private):
+        plan, private = lifecycle.plan(self.handler, clone(config), clone(prior), private)
+        self.diagnostics += [each for each in plan.diagnostics if each not in self.diagnostics]
+        return plan, private
 
-    def plan(self, config):
-        """Validates, refreshes and plans. None if it stopped before the plan."""
-        self.refresh()
-        config = expand(self.handler.resource.fields, config)
+    def _plan_phase(self, config, lifecycle, replace=False):
+        """The plan, and the private data that its apply is given."""
+        self.refresh(lifecycle)
         self.diagnostics += validate(self.handler.resource, config)
-        return None if self.errors else self._plan(config, None if self.tainted else self.state)
+        if self.errors:
+            return None, b""
+        if self.tainted or self.state is None:
+            return self._plan(lifecycle, config, None, b"")
+        plan, private = self._plan(lifecycle, config, self.state, self.private)
+        if (plan.replace or replace) and not self.errors:
+            # Terraform plans the create of a replacement too, and shows only its errors.
+            create, private = lifecycle.plan(self.handler, clone(config), None, private)
+            self.diagnostics += [each for each in create.diagnostics if each.severity == "error"]
+        return plan, private
+
+    def plan(self, config, replace=False):
+        """Validates, refreshes and plans. None if it stopped before the plan."""
+        # Unlike Terraform, this keeps the refreshed state. With its notes too, it would count as an apply.
+        lifecycle = self._lifecycle(dict(self.notes))
+        return self._plan_phase(expand(self.handler.resource.fields, config), lifecycle, replace)[0]
 
     def action(self, config):
         plan = self.plan(config)
@@ -123,25 +126,29 @@ class Instance:
             return "create"
         return "replace" if plan.replace or self.tainted else "none" if plan.empty else "update"
 
-    def apply(self, config):
-        """May fail: see `errors`."""
-        plan = self.plan(config)
-        if self.errors or plan.empty:
+    def apply(self, config, replace=False, planned_with=None):
+        """May fail: see `errors`. `planned_with` is the configuration at plan, if parts of it were unknown then."""
+        fields, later = self.handler.resource.fields, self._lifecycle()
+        plan, private = self._plan_phase(expand(fields, planned_with or config), self._lifecycle(), replace)
+        if self.errors or (plan.empty and not replace):
             return self
-        if self.state is not None and (plan.replace or self.tainted):
-            self._apply(None, Private(self.private))
+        if self.state is not None and (plan.replace or self.tainted or replace):
+            self._apply(None, private if isinstance(self.handler, ResourceType) else self.private)  # TRANSITION
             if self.errors:
                 return self
-            plan = self._plan(expand(self.handler.resource.fields, config), None)
-        if not self.errors:
-            self._apply(plan.planned, plan.private)
+            plan, private = self._plan(later, expand(fields, config), None, b"")
+        elif planned_with:
+            plan, private = self._plan(later, expand(fields, config), self.state, self.private)
+            assert self.errors or not plan.replace, "Terraform would call this plan inconsistent"
+        if not self.errors and not plan.empty:
+            self._apply(plan.planned, private)
         return self
 
     def _apply(self, planned, private):
         creating = self.state is None
-        outcome = apply(self.handler, self.driver.provider(), clone(self.state), clone(planned), private)
-        self._keep(outcome)
-        self.tainted = self.state is not None and (outcome.diagnostics.failed if creating else self.tainted)
+        result = self._lifecycle().apply(self.handler, clone(self.state), clone(planned), private)
+        self._keep(result)
+        self.tainted = self.state is not None and (result.diagnostics.failed if creating else self.tainted)
 
     def converge(self, config):
         """Applies with no error, and ends with an empty plan. `diagnostics` are then the apply's."""
@@ -156,5 +163,5 @@ class Instance:
     def destroy(self):
         self.refresh()
         if self.state is not None and not self.errors:
-            self._apply(None, Private(self.private))
+            self._apply(None, self.private)
         return self

@@ -1,10 +1,10 @@
-"""Type name to handler. A service's code loads when one of its types is first used."""
+"""Type name to resource type. A service's code loads when one of its types is first used."""
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Generic, TypeVar
 
-from stratiform.engine import Handler, Reader
+from stratiform.engine import Reader, ResourceType
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class _Lazy(Mapping[str, T], Generic[T]):
         return len(self._classes)
 
 
-RESOURCES: Mapping[str, Handler] = _Lazy(
+RESOURCES: Mapping[str, ResourceType] = _Lazy(
     {
         "google_composer_environment": "composer.environment:Environment",
         "google_compute_instance_from_template": "compute.instance:InstanceFromTemplate",
@@ -49,7 +49,7 @@ DATA_SOURCES: Mapping[str, Reader] = _Lazy(
         "google_compute_image": "compute.lookups:Image",
         "google_compute_instance": "compute.instance:InstanceLookup",
         "google_compute_zones": "compute.lookups:Zones",
-        "google_dataproc_cluster": "dataproc.cluster:ClusterLookup",
+        "google_dataproc_cluster": "dataproc.cluster:ClusterReader",
     }
 )
 

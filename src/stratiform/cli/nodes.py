@@ -24,7 +24,7 @@ _WIDE = 1000
 
 def look_up(cluster: str, project: str, region: str) -> Nodes:
     session, cluster = Session(Provider({"project": project, "region": region})), cluster.strip()
-    where = {"name": cluster.lower(), "region": session.provider.settings["region"]}
+    where = State({"name": cluster.lower(), "region": session.provider.settings["region"]})
     if "/" in cluster:
         where = parse_id(RESOURCES[_TYPE].resource, cluster)
     for name in ("project", "region"):

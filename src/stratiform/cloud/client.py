@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -88,7 +89,7 @@ class Client:
         return found
 
     def pages(self, path: str, key: str, query: Query = None) -> Iterator[list[Json]]:
-        token: Json = {}
+        token: dict[str, str] = {}
         while True:
             page = self.get(path, {**(query or {}), **token})
             yield page.get(key) or []
@@ -99,14 +100,19 @@ class Client:
     def items(self, path: str, key: str = "items", query: Query = None) -> list[Json]:
         return [item for page in self.pages(path, key, query) for item in page]
 
-    def find_shared(self, path: str, key: str = "items") -> Json | None:
-        """Like `find`, but when many objects of a collection are read, one list answers for them all."""
-        # A record set is named by two segments.
-        collection, *name = path.rsplit("/", 2 if key == "rrsets" else 1)
+    def find_shared(self, path: str, key: str = "items", listed_by: str = "{name}") -> Json | None:
+        """Like `find`, but when many objects of a collection are read, one list answers for them all.
 
-        def page(token: str | None) -> tuple[list[Json], str | None]:
-            answer = self.briefly().get(collection, {"pageToken": token} if token else None)
-            return answer.get(key) or [], answer.get("nextPageToken")
+        `listed_by` spells the end of the path with the fields of an item. An item may give a whole path for a name.
+        """
+        collection, *name = path.rsplit("/", listed_by.count("/") + 1)
+
+        def name_of(item: Json) -> str:
+            return re.sub(r"\{(\w+)\}", lambda field: str(item.get(field[1])).rpartition("/")[2], listed_by)
+
+        def page(token: str | None) -> tuple[dict[str, Json], str | None]:
+            response = self.briefly().get(collection, {"pageToken": token} if token else None)
+            return {name_of(item): item for item in response.get(key) or ()}, response.get("nextPageToken")
 
         return self.cloud.lists.find(self._base + collection, "/".join(name), page) or self.find(path)
 

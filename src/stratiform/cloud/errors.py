@@ -38,7 +38,7 @@ class ApiError(Problem):
         self.status = status
         self.from_google = error is not None
         self.retry_after = retry_after
-        error = error or {}
+        error = error or Json({})
         self.reasons = {str(item.get("reason")) for key in ("errors", "details") for item in _objects(error.get(key))}
         self.message = trouble or _innermost(str(error.get("message", "")))
         summary = f"Google answered {status}" if status else "Google could not be reached"
@@ -98,7 +98,7 @@ class NotSent(ApiError):
 
 
 def _objects(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return [Json(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _innermost(message: str) -> str:

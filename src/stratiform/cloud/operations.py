@@ -1,4 +1,4 @@
-"""Google's three shapes of long-running operation, behind one."""
+"""Google's kinds of long-running operation, behind one."""
 
 import time
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from stratiform.cloud.client import Client
 from stratiform.cloud.errors import OperationFailed
+from stratiform.schema import Response
 from stratiform.schema.spelling import relative
 from stratiform.values import Json
 
@@ -25,25 +26,27 @@ class Operation(NamedTuple):
             raise OperationFailed(self.path, error)
 
 
-def started_by(path: str, answer: Json) -> Operation | None:
-    """The operation in the answer to a write at this path, or None if the write was done on the spot."""
-    match answer.get("kind"):
-        case "compute#operation":
-            return Operation(relative(answer["selfLink"]), answer)
-        case "dns#change":
-            return Operation(f"{path}/{answer['id']}", answer)
-        case "dns#operation":
-            return Operation(f"{path}/operations/{answer['id']}", answer)
-    return Operation(answer["name"], answer) if "/operations/" in answer.get("name", "") else None
+def operation_in(response: Json, kind: Response, path: str) -> Operation | None:
+    """The operation in the response to a write at this path, or None if it holds none."""
+    match kind, response:
+        case Response.OPERATION, {"name": name}:
+            return Operation(name, response)
+        case Response.COMPUTE_OPERATION, {"selfLink": link}:
+            return Operation(relative(link), response)
+        case Response.DNS_CHANGE, {"id": number}:
+            return Operation(f"{path}/{number}", response)
+        case Response.DNS_OPERATION, {"id": number}:
+            return Operation(f"{path}/operations/{number}", response)
+    return None
 
 
 def poll(client: Client, path: str, *, block: bool = True) -> Operation:
-    """One look at an operation. With `block`, Compute holds the call until it ends."""
-    if client.name == "compute" and block:
+    """One look at an operation. With `block`, an API that can do so holds the call until the operation ends."""
+    if client.service.blocking_polls and block:
         answer = client.deadline.abandonable(lambda: client.send("POST", f"{path}/wait", timeout=_COMPUTE_WAIT_SECONDS))
     else:
         answer = client.deadline.abandonable(lambda: client.send("GET", path))
-    return Operation(path, answer or {})
+    return Operation(path, answer or Json({}))
 
 
 def rounds(client: Client) -> Iterator[None]:

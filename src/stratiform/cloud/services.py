@@ -15,11 +15,13 @@ class Service(NamedTuple):
     masks: bool = False
     """Whether a patch names its fields in `updateMask`."""
     snake_case_masks: bool = False
+    blocking_polls: bool = False
+    """Whether an operation has a `wait` method, which holds the call until the operation ends."""
 
 
 SERVICES = {
     "composer": Service("https://composer.googleapis.com/v1/", masks=True),
-    "compute": Service("https://compute.googleapis.com/compute/v1/", request_ids=True),
+    "compute": Service("https://compute.googleapis.com/compute/v1/", request_ids=True, blocking_polls=True),
     "container": Service("https://container.googleapis.com/v1/"),
     "dataproc": Service("https://dataproc.googleapis.com/v1/", request_ids=True, masks=True, snake_case_masks=True),
     "dns": Service("https://dns.googleapis.com/dns/v1/"),

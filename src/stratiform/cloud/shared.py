@@ -10,7 +10,7 @@ from stratiform.cloud.errors import ApiError
 from stratiform.values import Json
 
 T = TypeVar("T")
-Pager = Callable[[str | None], tuple[list[Json], str | None]]
+Pager = Callable[[str | None], tuple[dict[str, Json], str | None]]
 
 _READS_BEFORE_LISTING = 5
 _FRESH_SECONDS = 60
@@ -49,14 +49,9 @@ class _Listing:
         try:
             items, self.token = pager(self.token)
         except ApiError:
-            items, self.token = [], None
+            items, self.token = {}, None
         self.finished = not self.token
-        self.items.update((_name(item), item) for item in items)
-
-
-def _name(item: Json) -> str:
-    name = str(item.get("clusterName") or item.get("name")).rpartition("/")[2]
-    return f"{name}/{item.get('type')}" if item.get("kind") == "dns#resourceRecordSet" else name
+        self.items.update(items)
 
 
 class SharedLists:

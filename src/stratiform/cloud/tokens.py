@@ -79,7 +79,7 @@ class Tokens:
     def _from_key(self, key: Json, scopes: Sequence[str]) -> Source:
         """google-auth's own loader is not used, because for a federation it also looks up a project."""
         # hashicorp/google does not charge calls to the project that gcloud stores with a login.
-        key = {"token_uri": _OAUTH_URL, "token_url": _STS_URL} | key | {"quota_project_id": None}
+        key = Json({"token_uri": _OAUTH_URL, "token_url": _STS_URL, **key, "quota_project_id": None})
         match key["type"]:
             case "service_account":
                 credentials = _library("oauth2.service_account").from_service_account_info(key, scopes=scopes)

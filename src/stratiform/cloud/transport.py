@@ -56,18 +56,18 @@ class Transport:
 def _answer(method: str, url: str, response: requests.Response) -> Json:
     status = response.status_code
     if 200 <= status < 300 and not response.content and (status == 204 or method == "DELETE"):
-        return {}
+        return Json({})
     try:
         answer = json.loads(response.content)
     except ValueError:
         answer = None
     if 200 <= status < 300 and isinstance(answer, dict):
-        return answer
+        return Json(answer)
     pause = response.headers.get("Retry-After", "")
     retry_after = float(pause) if pause.isdecimal() else 0
     error = answer.get("error") if isinstance(answer, dict) else None
     if isinstance(error, dict):
-        raise ApiError(method, url, status, error, retry_after=retry_after)
+        raise ApiError(method, url, status, Json(error), retry_after=retry_after)
     kind = response.headers.get("Content-Type", "no content type")
     trouble = (
         f"the reply was not Google's JSON, or was cut short ({kind})." if response.content else "the reply was empty."

@@ -9,6 +9,7 @@ from stratiform.cloud.client import Client, Query
 from stratiform.cloud.errors import ApiError, TimedOut
 from stratiform.cloud.operations import Operation
 from stratiform.cloud.retry import with_retries
+from stratiform.schema import Method, RequestId, Response
 from stratiform.values import Json, Problem
 
 _FAILED_POLLS_BEFORE_READING = 3
@@ -33,19 +34,18 @@ Witness = Callable[[], Progress]
 """Reads the object itself to tell how far a write has got. It raises SeenToFail if the object shows a failure."""
 
 
-def is_repeatable(client: Client, path: str) -> bool:
-    """Whether writes at this path take a `requestId`."""
-    return client.service.request_ids and "/autoscalingPolicies" not in path
+def has_operation(method: Method) -> bool:
+    return method.response not in (Response.OBJECT, Response.EMPTY)
 
 
 def start(
-    client: Client, method: str, path: str, body: Json | None, query: Query, witness: Witness | None
+    client: Client, method: Method, path: str, body: Json | None, query: Query, witness: Witness | None
 ) -> Json | None:
-    """Send a write until Google accepts it. None means that it did, but that its answer was lost."""
+    """Send a write until Google accepts it. None means that it did, but that its response was lost."""
     query = dict(query or {})
-    repeatable = is_repeatable(client, path)
-    if repeatable and path.endswith((":start", ":stop")):
-        body = {**(body or {}), "requestId": str(uuid.uuid4())}
+    repeatable = method.request_id is not None
+    if method.request_id is RequestId.BODY:
+        body = Json({**(body or {}), "requestId": str(uuid.uuid4())})
     elif repeatable:
         query["requestId"] = str(uuid.uuid4())
     doubts = 0
@@ -54,10 +54,10 @@ def start(
     def attempt() -> Json | None:
         nonlocal doubts, unsettled
         try:
-            answer = client.send(method, path, body, query)
-            if not answer and (repeatable or client.name == "composer"):
-                raise ApiError(method, path, 200, None, "the reply was empty, and should have named an operation.")
-            return answer
+            response = client.send(method.http, path, body, query)
+            if has_operation(method) and not operations.operation_in(response, method.response, path):
+                raise ApiError(method.http, path, 200, None, "the reply should have named an operation, and did not.")
+            return response
         except ApiError as error:
             doubts += error.uncertain
             unsettled = error if error.uncertain else unsettled
@@ -108,9 +108,9 @@ def finish(client: Client, operation: Operation | None, witness: Witness | None)
             if operation is None or failed_polls >= _FAILED_POLLS_BEFORE_READING:
                 progress = _consult(witness)
                 if progress is Progress.DONE:
-                    return {}
+                    return Json({})
                 if progress is Progress.NOT_SEEN and operation is None:
-                    raise SeenToFail("Its answer was lost, and it left no change.")
+                    raise SeenToFail("Its response was lost, and it left no change.")
                 if progress is Progress.NOT_SEEN and operation and began:
                     raise SeenToFail(f"Operation {operation.path} ended, and left no change.{trouble}")
                 began = began or progress is Progress.UNDER_WAY

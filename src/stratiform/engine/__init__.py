@@ -1,10 +1,43 @@
-"""Turns declarations into behaviour. Only the lifecycle, and the calls that it hands to hooks, do I/O."""
+"""Turns declarations into behaviour. `reconcile` decides, `runner` writes, and a service imports only these names."""
 
-from stratiform.engine.call import Call, Session
+from stratiform.engine.call import Call
+from stratiform.engine.data_sources import Reader, ResourceReader
 from stratiform.engine.handler import Handler
-from stratiform.engine.plan import Plan
+from stratiform.engine.patch_request import PatchRequest
+from stratiform.engine.private_state import PrivateField, PrivateState
+from stratiform.engine.proposal import Effect, Plan, Proposal
 from stratiform.engine.provider import PROVIDER, Provider
-from stratiform.engine.readers import Reader, Twin
+from stratiform.engine.readers import Twin
+from stratiform.engine.remedies import Remedies
+from stratiform.engine.resource_type import ResourceType
+from stratiform.engine.session import Lookup, Purpose, Reading, Session
+from stratiform.engine.stateless import ensure, preview, remove
+from stratiform.engine.transition import Transition
 from stratiform.engine.update import Update
 
-__all__ = ["PROVIDER", "Call", "Handler", "Plan", "Provider", "Reader", "Session", "Twin", "Update"]
+__all__ = [
+    "PROVIDER",
+    "Call",
+    "Effect",
+    "Handler",
+    "Lookup",
+    "PatchRequest",
+    "Plan",
+    "PrivateField",
+    "PrivateState",
+    "Proposal",
+    "Provider",
+    "Purpose",
+    "Reader",
+    "Reading",
+    "Remedies",
+    "ResourceReader",
+    "ResourceType",
+    "Session",
+    "Transition",
+    "Twin",
+    "Update",
+    "ensure",
+    "preview",
+    "remove",
+]

@@ -15,8 +15,10 @@ from stratiform.engine.identity import name_taken
 from stratiform.engine.labels import refresh_labels
 from stratiform.engine.private import Private
 from stratiform.engine.provider import Provider
+from stratiform.engine.session import Session
+from stratiform.schema import Method, RequestId, Response
 from stratiform.schema.spelling import region_of, seconds
-from stratiform.values import UNKNOWN, Diagnostics, Json, Problem, State, clone, dig
+from stratiform.values import UNKNOWN, Json, Problem, State, clone, dig
 
 if TYPE_CHECKING:
     from stratiform.engine.handler import Handler
@@ -26,19 +28,18 @@ _DEFAULT_MINUTES = 20
 _BRIEF_SECONDS = 5
 
 
-class Session:
-    def __init__(self, provider: Provider) -> None:
-        self.provider = provider
-        self.diagnostics = Diagnostics()
-        self.deadline: Deadline | None = None
-
-    @property
-    def project(self) -> str | None:
-        """The project that pays for the calls under `user_project_override`. Only a resource has one."""
-        return None
-
-    def client(self, service: str) -> Client:
-        return self.provider.cloud.client(service, self.deadline, self.project)
+def method_of(client: Client, http: str, path: str) -> Method:
+    """What a write at this path most likely is. A declaration states it."""
+    response = {"compute": Response.COMPUTE_OPERATION, "dns": Response.DNS_OPERATION}.get(
+        client.name, Response.OPERATION
+    )
+    if client.name == "dns" and path.endswith("/changes"):
+        response = Response.DNS_CHANGE
+    elif "/autoscalingPolicies" in path or (client.name == "dns" and http in ("POST", "DELETE")):
+        return Method(http, path, Response.OBJECT)
+    in_body = path.endswith((":start", ":stop"))
+    request_id = RequestId.BODY if in_body else RequestId.QUERY
+    return Method(http, path, response, request_id if client.service.request_ids else None)
 
 
 class Call(Session):
@@ -78,7 +79,7 @@ class Call(Session):
 
     @property
     def project(self) -> str | None:
-        return self.place.get("project")
+        return None if self.state.get("project") is UNKNOWN else self.place.get("project")
 
     @property
     def api(self) -> Client:
@@ -102,7 +103,7 @@ class Call(Session):
     def find(self, path: str, listed_as: str = "") -> Json | None:
         """An object of the resource's service. A refresh may take it from a list that it shares with others."""
         if listed_as and self.verb == "read":
-            return self.api.find_shared(path, listed_as)
+            return self.api.find_shared(path, listed_as, "{name}/{type}" if listed_as == "rrsets" else "{name}")
         return self.api.find(path)
 
     def encode(self) -> Json:
@@ -126,9 +127,10 @@ class Call(Session):
 
         Returns the finished operation, the answer if there was no operation, or nothing if only the witness told.
         """
-        answer = writes.start(self.api, method, path, body, query, witness)
+        declared = method_of(self.api, method, path)
+        answer = writes.start(self.api, declared, path, body, query, witness)
         self.accepted = True
-        operation = None if answer is None else operations.started_by(path, answer)
+        operation = None if answer is None else operations.operation_in(answer, declared.response, path)
         if answer is not None and operation is None:
             return answer
         # Recorded first, so that state has it if we stop waiting.
@@ -161,7 +163,7 @@ class Call(Session):
             live = self.handler.fetch(self)
         except ApiError as error:
             # The right to read may come only with the object, and a requestId proves nearly as much.
-            if error.status != 403 or not writes.is_repeatable(self.api, self.path):
+            if error.status != 403 or not method_of(self.api, "POST", self.path).request_id:
                 raise
             self.blind = True
             return

@@ -6,15 +6,15 @@ from stratiform.values import UNKNOWN, State, Value, known
 
 def clean(fields: tuple[Field, ...], config: State) -> State:
     """Canonical spellings, and a block written under its second name moved to its first."""
-    cleaned = dict(config)
+    cleaned = State(dict(config))
     for field in fields:
         value = config[field.name]
         if not value:
             continue
         if value is not UNKNOWN and not field.output:
             cleaned[field.name] = _clean_block(field, value) if field.fields else _clean_value(field, value)
-        if field.twin_of and not cleaned[field.twin_of]:
-            cleaned[field.twin_of] = cleaned[field.name]
+        if field.alias_of and not cleaned[field.alias_of]:
+            cleaned[field.alias_of] = cleaned[field.name]
     return cleaned
 
 

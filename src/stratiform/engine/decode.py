@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from stratiform.engine.equivalence import pair, same
+from stratiform.engine.equivalence import pair, pair_by_key, same
 from stratiform.schema import REPLACE, Field, Kind, Read
 from stratiform.values import UNKNOWN, Json, State, Value, clone, first, lookup
 
@@ -19,11 +19,11 @@ _TYPES: dict[Kind, Callable[[Value], Value]] = {
 
 def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State:
     """`before` is the block as it was stored or planned. It supplies what the API does not answer with."""
-    state: State = {}
+    state = State({})
     for field in fields:
         stored = UNKNOWN if before is None else before[field.name]
-        if field.api is None or field.read is Read.NEVER or field.twin_of:
-            state |= fill((field,), {field.name: clone(stored)}, {})
+        if field.api is None or field.read is Read.NEVER or field.alias_of:
+            state.update(fill((field,), State({field.name: clone(stored)}), State({})))
             continue
         found = live.get(field.keys[0]) if len(field.keys) == 1 else lookup(live, field.keys)
         if found is not None and field.codec.decode:
@@ -40,7 +40,7 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
 def _value(field: Field, found: Value, stored: Value) -> Value:
     if found is not None:
         value = _TYPES[field.kind](found)
-    elif field.sparse and stored and stored is not UNKNOWN:
+    elif field.kept_if_unreported and stored and stored is not UNKNOWN:
         return stored
     elif field.kind is Kind.TEXT and field.update is not REPLACE:
         value = field.fixed_default or ""
@@ -60,7 +60,7 @@ def _block(field: Field, found: Value, stored: Value) -> list[State]:
     # A block at the level of its parent, or one that holds nothing, looks the same whether it was sent or not.
     if not isinstance(found, dict) and before is None and field.read is not Read.IF_PRESENT:
         return []
-    state = decode(field.fields, found if isinstance(found, dict) else {}, before)
+    state = decode(field.fields, Json(found if isinstance(found, dict) else {}), before)
     if field.read is Read.IF_PRESENT or _holds_settings(field, state):
         return [state]
     if before is not None and not _holds_settings(field, before):
@@ -79,12 +79,13 @@ def _holds_settings(field: Field, state: State) -> bool:
 
 def _blocks(field: Field, found: Value, stored: Value) -> Value:
     before = stored if isinstance(stored, list) else []
-    if found is None and field.sparse:
-        return [fill(field.fields, clone(item), {}) for item in before]
-    items = [item for item in found or () if isinstance(item, dict)]
+    if found is None and field.kept_if_unreported:
+        return [fill(field.fields, clone(item), State({})) for item in before]
+    items = [Json(item) for item in found or () if isinstance(item, dict)]
     partners: list[State | None] = [*before, *[None] * len(items)]
     if field.unordered:
-        order = pair(field, before, [decode(field.fields, item, None) for item in items])
+        match = pair_by_key if field.key else pair
+        order = match(field, before, [decode(field.fields, item, None) for item in items])
         matched = [(items[index], item) for item, index in zip(before, order, strict=True) if index is not None]
         others = [(item, None) for index, item in enumerate(items) if index not in order]
         return [decode(field.fields, *both) for both in (*matched, *others)]
@@ -93,7 +94,7 @@ def _blocks(field: Field, found: Value, stored: Value) -> Value:
 
 def fill(fields: tuple[Field, ...], planned: State, observed: State) -> State:
     """The plan with each unknown taken from what was observed, and with nothing else changed."""
-    state = {}
+    state = State({})
     for field in fields:
         value, seen = planned[field.name], observed.get(field.name, field.absent)
         if value is UNKNOWN:
@@ -101,7 +102,7 @@ def fill(fields: tuple[Field, ...], planned: State, observed: State) -> State:
         elif field.fields and isinstance(value, list):
             seen = seen if isinstance(seen, list) else []
             order = pair(field, value, seen) if field.unordered else range(len(value))
-            partners: list[State] = [seen[index] if index is not None and index < len(seen) else {} for index in order]
+            partners = [State(seen[index] if index is not None and index < len(seen) else {}) for index in order]
             value = [fill(field.fields, *both) for both in zip(value, partners, strict=True)]
         state[field.name] = value
     return state

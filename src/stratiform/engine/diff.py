@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stratiform.engine.equivalence import same
 from stratiform.schema import Change, Field, Kind
-from stratiform.values import UNKNOWN, Path, State, Value, clone, first
+from stratiform.values import UNKNOWN, Path, State, Value, clone, copy_at, find_all, first
 
 
 def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> Iterator[Change]:
@@ -35,33 +35,12 @@ def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> 
                 yield from diff(field.fields, stored, planned, (*here, index))
 
 
-def carry(source: Value, target: Value, path: Path) -> None:
-    """Make the target equal the source at a path. A block that only one of them has goes over whole."""
-    step, *rest = path
-    if rest and _has(source[step], rest[0]) and _has(target[step], rest[0]):
-        carry(source[step], target[step], tuple(rest))
-    else:
-        target[step] = clone(source[step])
-
-
-def _has(container: Value, step: str | int) -> bool:
-    return (isinstance(container, list) and isinstance(step, int) and step < len(container)) or isinstance(
-        container, dict
-    )
-
-
-def places(tree: Value, dotted: str, path: Path = ()) -> Iterator[tuple[State, Path]]:
-    """Each block that holds the field of a dotted path, with the field's full path."""
-    step, _, rest = dotted.partition(".")
-    if not rest:
-        yield tree, (*path, step)
-    elif tree is not UNKNOWN and isinstance(tree[step], list):
-        for index, item in enumerate(tree[step]):
-            yield from places(item, rest, (*path, step, index))
-
-
-def mirror(twins: list[Field], state: State) -> None:
+def mirror(aliases: list[Field], state: State) -> None:
     """Copy each block that has a second name to that name."""
-    for twin in twins:
-        for parent, _ in places(state, twin.path):
-            parent[twin.name] = clone(parent[twin.twin_of])
+    for alias in aliases:
+        for block, _ in find_all(state, alias.path):
+            block[alias.name] = clone(block[alias.alias_of])
+
+
+# TRANSITION
+carry, places = copy_at, find_all

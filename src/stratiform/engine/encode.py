@@ -8,7 +8,7 @@ from stratiform.values import UNKNOWN, Json, State, Value, put
 
 def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], root: State | None = None) -> Json:
     """Leaves out what is blank, unless it has `send_zero`, and what is left for Google to choose."""
-    body: Json = {}
+    body = Json({})
     scope = Scope(root or state, state, place)
     for field in fields:
         value = state[field.name]

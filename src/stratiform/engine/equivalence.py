@@ -1,7 +1,7 @@
 """Whether a stored value already is what is wanted. It has a direction: image 2.2 accepts 2.2.84, not the reverse."""
 
-from stratiform.schema import SERVER, Field, Kind
-from stratiform.values import UNKNOWN, State, Value, first, known
+from stratiform.schema import SERVER, Change, Field, Kind
+from stratiform.values import UNKNOWN, State, Value, first, known, lookup
 
 
 def same(field: Field, wanted: Value, stored: Value) -> bool:
@@ -9,7 +9,11 @@ def same(field: Field, wanted: Value, stored: Value) -> bool:
         return True
     if not known(wanted) or not known(stored):
         return False
-    wanted, stored = wanted or field.zero, stored or field.zero
+    if field.default is SERVER and _leaves_it_to_google(field, wanted):
+        return True
+    wanted, stored = (value or field.absent_means or field.zero for value in (wanted, stored))
+    if wanted == stored:
+        return True
     if field.codec.same:
         return field.codec.same(wanted, stored)
     if field.kind is Kind.NUMBER:
@@ -17,6 +21,20 @@ def same(field: Field, wanted: Value, stored: Value) -> bool:
     if field.unordered:
         return set(wanted) == set(stored)
     return bool(field.choices) and field.kind is Kind.TEXT and wanted.lower() == stored.lower()
+
+
+def _leaves_it_to_google(field: Field, wanted: Value) -> bool:
+    return str(wanted).endswith("_UNSPECIFIED") if wanted and field.choices else not wanted and not field.computed
+
+
+def is_applied(change: Change, observed: State) -> bool:
+    """Whether a state that was read shows a change."""
+    seen = lookup(observed, change.path)
+    if change.field.shared:
+        # Others may set keys at any time, so only the keys that we changed count.
+        old, new, seen = change.old or {}, change.new or {}, seen or {}
+        return all(seen.get(key) == new.get(key) for key in {*old, *new} if old.get(key) != new.get(key))
+    return accepts(change.field, change.new, seen)
 
 
 def accepts(field: Field, wanted: Value, stored: Value) -> bool:
@@ -39,6 +57,11 @@ def accepts_block(field: Field, wanted: State, stored: State) -> bool:
     return wanted is not UNKNOWN and all(
         accepts(child, wanted.get(child.name), stored.get(child.name)) for child in field.fields if child.compared
     )
+
+
+def pair_by_key(field: Field, wanted: list[State], stored: list[State]) -> list[int | None]:
+    """Like `pair`, but only the blocks' keys need to agree."""
+    return pair(field._replace(fields=tuple(each for each in field.fields if each.name == field.key)), wanted, stored)
 
 
 def pair(field: Field, wanted: list[State], stored: list[State]) -> list[int | None]:

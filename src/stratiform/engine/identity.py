@@ -4,9 +4,10 @@ import json
 import re
 
 from stratiform.engine.clean import clean
+from stratiform.engine.remedies import Remedies
 from stratiform.schema import FromProvider, Resource
-from stratiform.schema.spelling import relative
-from stratiform.values import Problem, State
+from stratiform.schema.spelling import region_of, relative
+from stratiform.values import Problem, State, amended
 
 _PLACEHOLDER = r"\{(\w+)\}"
 
@@ -19,25 +20,41 @@ def parse_id(resource: Resource, text: str) -> State:
     """The arguments that an id, a shorter form of it or a URL gives."""
     forms = (resource.path, *resource.imports)
     patterns = [re.sub(_PLACEHOLDER, r"(?P<\1>[^/]+)", form) for form in forms]
-    # A reverse DNS name may hold a slash, which is unambiguous where more of the id follows it.
-    patterns.append(patterns[0].replace("(?P<name>[^/]+)/", "(?P<name>.+)/"))
+    # A slash in a value is unambiguous only in the full form.
+    patterns += [patterns[0].replace(f"<{name}>[^/]+", f"<{name}>.+") for name in resource.with_slashes]
     for pattern in patterns:
         if found := re.fullmatch(pattern, relative(text.partition("?")[0])):
-            return found.groupdict()
+            return State(found.groupdict())
     spelled = ", ".join(re.sub(_PLACEHOLDER, lambda name: name[1].upper(), form) for form in forms)
     raise Problem("Invalid id", f'"{text}" is not the id of a {resource.name}. Write one of: {spelled}.')
 
 
 def locate(resource: Resource, settings: State, given: State) -> State:
     """A state that holds just enough to find the object: the given arguments, completed with defaults."""
-    state = clean(resource.fields, resource.blank() | given)
-    for name in re.findall(_PLACEHOLDER, resource.path):
+    state = clean(resource.fields, amended(resource.blank(), **given))
+    for name in resource.path_arguments:
         default = resource.by_path[name].default
         if not state[name]:
             state[name] = settings[default.setting] if isinstance(default, FromProvider) else default
         if not isinstance(state[name], str) or not state[name]:
             raise Problem(f"No {name} is set", f"Give the {name}, or set it on the stratiform provider.")
-    return state | {"id": id_of(resource, state)}
+    return amended(state, id=id_of(resource, state))
+
+
+def place_of(*sources: State) -> dict[str, str]:
+    """The project, region and zone, as far as they are known. A later source overrides an earlier one."""
+    place: dict[str, str] = {}
+    for source in sources:
+        given = {name: source[name] for name in ("project", "region", "zone") if isinstance(source.get(name), str)}
+        place |= {"region": region_of(zone)} if (zone := given.get("zone")) else {}
+        place |= {name: text for name, text in given.items() if text}
+    return place
+
+
+def name_taken(resource: Resource, state: State, remedies: Remedies | None = None) -> Problem:
+    detail = f"{id_of(resource, state)} exists already, and nothing was changed."
+    advice = remedies.manage(resource, state) if remedies else import_advice(resource, state)  # TRANSITION
+    return Problem("The name is taken", f"{detail} To manage it here, {advice}")
 
 
 def import_advice(resource: Resource, state: State) -> str:
@@ -47,8 +64,3 @@ def import_advice(resource: Resource, state: State) -> str:
         "add this block, with the resource's own name for NAME:"
         f"\n\n  import {{\n    to = {resource.name}.NAME\n    id = {quoted}\n  }}"
     )
-
-
-def name_taken(resource: Resource, state: State) -> Problem:
-    detail = f"{id_of(resource, state)} exists already, and nothing was changed."
-    return Problem("The name is taken", f"{detail} To manage it here, {import_advice(resource, state)}")

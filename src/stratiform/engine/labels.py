@@ -1,11 +1,23 @@
-"""Upstream's three label maps: we own only the keys that the configuration or the provider names."""
+"""Upstream's three label maps: we own only the keys that the configuration or the provider names.
 
-from stratiform.values import UNKNOWN, State, known
+Each function does nothing for a type that has no labels.
+"""
+
+from collections.abc import Collection, Mapping
+
+from stratiform.values import UNKNOWN, State, Value, amended, known
 
 ATTRIBUTION = "goog-terraform-provisioned"
 
 
+def merge_keys(stored: Mapping[str, Value], owned: Collection[str], wanted: Mapping[str, Value]) -> dict[str, Value]:
+    """A map that we share with others, with the wanted keys in the place of those that we owned."""
+    return {key: value for key, value in stored.items() if key not in owned} | dict(wanted)
+
+
 def plan_labels(planned: State, config: State, prior: State | None, settings: State, *, attribution: bool) -> None:
+    if "effective_labels" not in planned:
+        return
     own = planned["labels"] if prior is not None else config["labels"]
     inputs = [own or {}, settings["default_labels"] or {}]
     if attribution:
@@ -16,7 +28,7 @@ def plan_labels(planned: State, config: State, prior: State | None, settings: St
     if not known(inputs):
         planned["terraform_labels"] = planned["effective_labels"] = UNKNOWN
         return
-    live = (prior or {}).get("effective_labels") or {}
+    live = (prior and prior["effective_labels"]) or {}
     owned = dict(settings["default_labels"] or {})
     if attribution and settings["add_terraform_attribution_label"] is not False:
         always = settings["terraform_attribution_label_addition_strategy"] == "PROACTIVE"
@@ -28,11 +40,24 @@ def plan_labels(planned: State, config: State, prior: State | None, settings: St
         # Google may add labels of its own.
         planned["effective_labels"] = UNKNOWN
     else:
-        dropped = (prior["terraform_labels"] or {}).keys() - owned.keys()
-        planned["effective_labels"] = {key: value for key, value in live.items() if key not in dropped} | owned
+        planned["effective_labels"] = merge_keys(live, prior["terraform_labels"] or (), owned)
+
+
+def with_labels_to_send(planned: State) -> State:
+    """A create sends our own labels, although it plans the whole map as unknown."""
+    unknown = planned.get("effective_labels") is UNKNOWN
+    return amended(planned, effective_labels=planned["terraform_labels"]) if unknown else planned
+
+
+def show_all_labels(state: State) -> None:
+    """A data source owns no label, and shows them all in each of the three maps."""
+    if "effective_labels" in state:
+        state["labels"] = state["terraform_labels"] = state["effective_labels"]
 
 
 def refresh_labels(state: State, *, importing: bool) -> None:
+    if "effective_labels" not in state:
+        return
     live = state["effective_labels"] or {}
     if importing and ATTRIBUTION in live:
         state["terraform_labels"] = {ATTRIBUTION: live[ATTRIBUTION]}

@@ -7,11 +7,12 @@ from stratiform.values import UNKNOWN, State, Value, known
 
 def merge(fields: tuple[Field, ...], config: State, prior: State | None) -> State:
     """`prior` is None for a resource or block that does not exist yet."""
-    planned = {}
+    planned = State({})
     for field in fields:
         wanted = config[field.name]
         stored = UNKNOWN if prior is None else prior[field.name]
-        if field.output or field.twin_of or (field.default is SERVER and omitted(field, wanted)):
+        left_to_google = field.default is SERVER and omitted(field, wanted)
+        if field.output or field.alias_of or (left_to_google and (field.computed or prior is not None)):
             planned[field.name] = stored
         elif not field.fields:
             planned[field.name] = _value(field, wanted, stored)
@@ -25,6 +26,9 @@ def merge(fields: tuple[Field, ...], config: State, prior: State | None) -> Stat
 def omitted(field: Field, wanted: Value) -> bool:
     """An empty list or map asks for a patch that clears it, but is never reason enough to replace."""
     if wanted is None or wanted == "":
+        return True
+    if field.default is SERVER and not field.computed and not wanted:
+        # Upstream cannot tell a false or a 0 from an omitted value here, so configurations use them for "unset".
         return True
     if field.kind is Kind.INTEGER and wanted == 0:
         # Where 0 is no valid value, it is how people and generated configuration write "unset".

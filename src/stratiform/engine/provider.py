@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from stratiform.cloud import SERVICES, Access, Cloud
 from stratiform.cloud.access import DEFAULT_SCOPES, Federation
 from stratiform.engine.clean import clean
+from stratiform.engine.remedies import Remedies
 from stratiform.schema import Codec, Declaration, block, flag, mapping, strings, text
 from stratiform.schema.checks import LABEL, duration, matches
 from stratiform.schema.codecs import SHORT_NAME, each, scope_url
@@ -24,28 +25,42 @@ PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cl
     text("project", "The project of resources that name none.", codec=SHORT_NAME),
     text("region", "The region of resources that name none. Defaults to the region of `zone`.", codec=SHORT_NAME),
     text("zone", "The zone of resources that name none.", codec=SHORT_NAME),
-    text("credentials", "A JSON key: its file's path, or its text. Without this or `access_token`, application default credentials are used.", sensitive=True, codec=_TRIMMED),
-    text("access_token", "An OAuth access token, or the path of a file that holds one. It is never renewed.", sensitive=True, codec=_TRIMMED),
-    block("external_credentials", "Workload identity federation, with an identity token that the configuration supplies.", [
+    text("credentials",
+         "A JSON key: its file's path, or its text. Without this or `access_token`, application default credentials "
+         "are used.", sensitive=True, codec=_TRIMMED),
+    text("access_token", "An OAuth access token, or the path of a file that holds one. It is never renewed.",
+         sensitive=True, codec=_TRIMMED),
+    block("external_credentials",
+            "Workload identity federation, with an identity token that the configuration supplies.", [
         text("audience", "The full name of the workload identity pool's provider.", required=True, codec=_TRIMMED),
         text("service_account_email", "The email of the service account to act as.", required=True, codec=SHORT_NAME),
-        text("identity_token", "The JSON web token from your identity provider.", required=True, sensitive=True, codec=_TRIMMED),
+        text("identity_token", "The JSON web token from your identity provider.",
+             required=True, sensitive=True, codec=_TRIMMED),
     ]),
     text("impersonate_service_account", "The email of a service account to act as.", codec=SHORT_NAME),
     strings("impersonate_service_account_delegates", "The chain of service accounts that leads to that one."),
-    strings("scopes", "The OAuth scopes to ask for. Defaults to cloud-platform and userinfo.email.", codec=each(Codec(clean=scope_url))),
+    strings("scopes", "The OAuth scopes to ask for. Defaults to cloud-platform and userinfo.email.",
+            codec=each(Codec(clean=scope_url))),
     mapping("default_labels", "Labels for every resource that takes labels.", check=LABEL),
-    flag("add_terraform_attribution_label", "Whether resources get the label `goog-terraform-provisioned`. Defaults to true."),
-    text("terraform_attribution_label_addition_strategy", "Whether only new resources get that label, the default, or all.", choices=("CREATION_ONLY", "PROACTIVE")),
-    text("billing_project", "The project whose quota pays for calls, when `user_project_override` is on.", codec=SHORT_NAME),
+    flag("add_terraform_attribution_label",
+         "Whether resources get the label `goog-terraform-provisioned`. Defaults to true."),
+    text("terraform_attribution_label_addition_strategy",
+         "Whether only new resources get that label, the default, or all.", choices=("CREATION_ONLY", "PROACTIVE")),
+    text("billing_project", "The project whose quota pays for calls, when `user_project_override` is on.",
+         codec=SHORT_NAME),
     flag("user_project_override", "Charge calls to `billing_project`, or else to each resource's project."),
     text("deletion_policy", "The `deletion_policy` of resources that set none.", choices=DELETION_POLICIES),
     text("request_reason", "A justification that Google writes to its audit logs.", codec=_TRIMMED),
-    text("request_timeout", "The limit for one request, and for one read with its retries. Defaults to 120s.", check=duration()),
-    text("poll_interval", "A fixed gap between looks at an operation. By default the gap starts short and grows.", check=duration()),
-    flag("preflight", "Whether a plan to create something looks up what would make the create fail. Defaults to true.", extra=True),
-    *(text(name, f"Another address for `{SERVICES[service].endpoint}`.", check=_URL, codec=_TRIMMED) for service, name in _ENDPOINTS.items()),
-], rules=(conflicts("credentials", "access_token"), conflicts("credentials", "external_credentials"), conflicts("access_token", "external_credentials")))
+    text("request_timeout", "The limit for one request, and for one read with its retries. Defaults to 120s.",
+         check=duration()),
+    text("poll_interval", "A fixed gap between looks at an operation. By default the gap starts short and grows.",
+         check=duration()),
+    flag("preflight", "Whether a plan to create something looks up what would make the create fail. Defaults to true.",
+         not_in_upstream=True),
+    *(text(name, f"Another address for `{SERVICES[service].endpoint}`.", check=_URL, codec=_TRIMMED)
+      for service, name in _ENDPOINTS.items()),
+], rules=(conflicts("credentials", "access_token"), conflicts("credentials", "external_credentials"),
+          conflicts("access_token", "external_credentials")))
 # fmt: on
 
 VARIABLES = {
@@ -78,8 +93,13 @@ class Provider:
     """A configured provider. Any setting may be UNKNOWN at plan."""
 
     def __init__(
-        self, config: State, environment: Mapping[str, str] = os.environ, stop: threading.Event | None = None
+        self,
+        config: Mapping[str, Value],
+        environment: Mapping[str, str] = os.environ,
+        stop: threading.Event | None = None,
+        remedies: Remedies | None = None,
     ) -> None:
+        self.remedies = remedies or Remedies()
         self.settings = _settings(config, environment)
         self.awaited = [name for name in _NEEDED_TO_CALL if not known(self.settings[name])]
         """The unknown settings without which no call may be made."""
@@ -92,7 +112,7 @@ class Provider:
             raise Problem("The provider's configuration is not known yet", detail)
         return self._cloud
 
-    def _access(self, config: State, environment: Mapping[str, str]) -> Access:
+    def _access(self, config: Mapping[str, Value], environment: Mapping[str, str]) -> Access:
         settings = {name: None if value is UNKNOWN else value for name, value in self.settings.items()}
         return Access(
             endpoints={service: settings[name] for service, name in _ENDPOINTS.items()},
@@ -112,15 +132,15 @@ class Provider:
         )
 
 
-def _origin(config: State, environment: Mapping[str, str]) -> str:
+def _origin(config: Mapping[str, Value], environment: Mapping[str, str]) -> str:
     """The argument or variable that signs us in, or "" if application default credentials do."""
     arguments = [f"`{name}`" for name in _SECRETS if config.get(name)]
     variables = [variable for name in _SECRETS for variable in VARIABLES.get(name, ()) if environment.get(variable)]
     return next(iter(arguments + variables), "")
 
 
-def _settings(config: State, environment: Mapping[str, str]) -> State:
-    settings: dict[str, Value] = PROVIDER.blank() | {name: value for name, value in config.items() if value != ""}
+def _settings(config: Mapping[str, Value], environment: Mapping[str, str]) -> State:
+    settings = State(PROVIDER.blank() | {name: value for name, value in config.items() if value != ""})
     # A key in the configuration must not lose to a token in the environment.
     names_a_secret = any(settings[name] for name in _SECRETS)
     for name, variables in VARIABLES.items():

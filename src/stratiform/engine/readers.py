@@ -2,21 +2,14 @@
 
 from typing import ClassVar
 
-from stratiform.engine.call import Call, Session
+from stratiform.engine.call import Call
+from stratiform.engine.data_sources import Reader
 from stratiform.engine.handler import Handler
 from stratiform.engine.identity import locate
 from stratiform.engine.lifecycle import default_local_arguments, observe
 from stratiform.engine.private import Private
-from stratiform.schema import Declaration
+from stratiform.engine.session import Session
 from stratiform.values import Problem, State
-
-
-class Reader:
-    declaration: ClassVar[Declaration]
-
-    def read(self, session: Session, config: State) -> State:
-        """The attributes to add to the clean configuration."""
-        raise NotImplementedError
 
 
 class Twin(Reader):

@@ -1,20 +1,35 @@
 """What can be refused with no network. Unknown values pass."""
 
+import re
 from collections.abc import Iterator
 
 from stratiform.engine.clean import clean
-from stratiform.schema import Declaration, Field, Kind
-from stratiform.schema.rules import Rule
-from stratiform.values import UNKNOWN, Diagnostics, Key, Path, Problem, State, Value, describe, known
+from stratiform.engine.merge import omitted
+from stratiform.schema import Declaration, Field, Kind, Resource
+from stratiform.schema.rules import AsWritten, Rule
+from stratiform.values import UNKNOWN, Diagnostics, Doubt, Key, Path, Problem, State, Value, describe, known
 
 _LONGEST_QUOTE = 80
 
 
 def validate(declaration: Declaration, config: State) -> Diagnostics:
     diagnostics = Diagnostics()
-    for problem in _problems(declaration.fields, declaration.rules, config, clean(declaration.fields, config), ()):
-        diagnostics.report(problem)
+    for problem in _all_problems(declaration, config):
+        if isinstance(problem, Doubt) and isinstance(declaration, Resource) and declaration.create:  # TRANSITION
+            diagnostics.warn(
+                problem.summary, f"{problem.detail} It is sent as it is, and Google decides.", problem.path
+            )
+        else:
+            diagnostics.report(problem)
     return diagnostics
+
+
+def doubts(resource: Resource, config: State) -> list[Doubt]:
+    return [problem for problem in _all_problems(resource, config) if isinstance(problem, Doubt)]
+
+
+def _all_problems(declaration: Declaration, config: State) -> Iterator[Problem]:
+    return _problems(declaration.fields, declaration.rules, config, clean(declaration.fields, config), ())
 
 
 def _problems(
@@ -25,8 +40,8 @@ def _problems(
         as_typed, value, here = typed[field.name], config[field.name], (*path, field.name)
         if as_typed is UNKNOWN or field.output or (not as_typed and not field.required):
             continue
-        if field.twin_of and known(value) and known(config[field.twin_of]) and value != config[field.twin_of]:
-            detail = f"`{field.name}` is a second name for `{field.twin_of}`, and the two differ. Keep only one."
+        if field.alias_of and known(value) and known(config[field.alias_of]) and value != config[field.alias_of]:
+            detail = f"`{field.name}` is a second name for `{field.alias_of}`, and the two differ. Keep only one."
             problems.append(Problem("Conflicting blocks", detail, here))
         if not field.fields:
             problems += _value_problems(field, value, here)
@@ -39,12 +54,33 @@ def _problems(
                 if item is not UNKNOWN:
                     found = _problems(field.fields, field.rules, as_typed[index], item, (*here, index))
                     # The members of a set have no address.
-                    problems += (Problem(p.summary, p.detail, here) if field.as_set else p for p in found)
+                    problems += (_at(here, problem) if field.as_set else problem for problem in found)
     yield from problems
     # Rules may count on each value being valid by itself.
-    if not problems:
-        for rule in rules:
-            yield from (Problem(problem.summary, problem.detail, path + problem.path) for problem in rule(config))
+    if all(isinstance(problem, Doubt) for problem in problems):
+        yield from (_at(path + problem.path, problem) for problem in _broken_rules(fields, rules, config))
+
+
+def _broken_rules(fields: tuple[Field, ...], rules: tuple[Rule, ...], config: State) -> Iterator[Problem]:
+    completed = _with_defaults(fields, config) if rules else config
+    for rule in rules:
+        broken = list(rule(config))
+        yield from broken if broken or isinstance(rule, AsWritten) or completed == config else rule(completed)
+
+
+def _with_defaults(fields: tuple[Field, ...], config: State) -> State:
+    completed = State(dict(config))
+    for field in fields:
+        value = config[field.name]
+        if field.fields and isinstance(value, list):
+            completed[field.name] = [item if item is UNKNOWN else _with_defaults(field.fields, item) for item in value]
+        elif field.fixed_default is not None and omitted(field, value):
+            completed[field.name] = field.fixed_default
+    return completed
+
+
+def _at(path: Path, problem: Problem) -> Problem:
+    return (Doubt if isinstance(problem, Doubt) else Problem)(problem.summary, problem.detail, path)
 
 
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
@@ -62,7 +98,11 @@ def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]
     for here, item in items:
         if expected := _expectation(field, item):
             shown = "" if field.sensitive else f", not {_quote(item)}"
-            yield Problem(f"Invalid value for {field.name}", f"`{describe(here)}` must be {expected}{shown}.", here)
+            if _might_be_accepted(field, item):
+                detail = f"As far as Stratiform knows, `{describe(here)}` must be {expected}{shown}."
+                yield Doubt(f"Google may refuse this {field.name}", detail, here)
+            else:
+                yield Problem(f"Invalid value for {field.name}", f"`{describe(here)}` must be {expected}{shown}.", here)
 
 
 def _expectation(field: Field, item: Value) -> str | None:
@@ -75,6 +115,15 @@ def _expectation(field: Field, item: Value) -> str | None:
     if field.check and not field.check.passes(item):
         return field.check.expects
     return None
+
+
+def _might_be_accepted(field: Field, item: Value) -> bool:
+    """Google adds enum values and lifts limits. A choice that we act on ourselves must be one that we know."""
+    if item is None or (field.kind is Kind.INTEGER and not isinstance(item, int)):
+        return False
+    if field.choices and item not in field.choices:
+        return field.api is not None and bool(re.fullmatch(r"[\w-]+", item))
+    return bool(field.check and field.check.tolerates and field.check.tolerates(item))
 
 
 def _quote(item: Value) -> str:

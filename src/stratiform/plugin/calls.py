@@ -5,14 +5,14 @@ import threading
 from typing import Any
 
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
-from stratiform.engine import PROVIDER, Provider, Reader, Session, lifecycle
-from stratiform.engine.apply import apply
+from stratiform.engine import PROVIDER, Provider, Reader, Session
 from stratiform.engine.clean import clean
-from stratiform.engine.lifecycle import Outcome
-from stratiform.engine.private import Private
-from stratiform.engine.upgrade import conform, upgrade
 from stratiform.engine.validate import validate
 from stratiform.plugin import schemas, wire
+from stratiform.plugin.lifecycle import Lifecycle, Result
+from stratiform.plugin.notes import NoteFiles
+from stratiform.plugin.remedies import TerraformRemedies
+from stratiform.plugin.upgrade import conform, upgrade
 from stratiform.plugin.wire import Message, pack, unpack
 from stratiform.schema import Declaration, Resource, text
 from stratiform.values import Diagnostics, Problem, State, known
@@ -30,6 +30,7 @@ class Calls:
     def __init__(self) -> None:
         self._stop = threading.Event()
         self._provider: Provider
+        self._lifecycle: Lifecycle
 
     def GetProviderSchema(self, _: Any) -> Message:
         return {
@@ -44,7 +45,7 @@ class Calls:
         }
 
     def GetResourceIdentitySchemas(self, _: Any) -> Message:
-        resources = [handler.resource for handler in RESOURCES.values()]
+        resources = [kind.resource for kind in RESOURCES.values()]
         return {"identity_schemas": {each.name: schemas.identity_schema(each) for each in resources if each.identity}}
 
     def ValidateProviderConfig(self, request: Any) -> Message:
@@ -60,7 +61,8 @@ class Calls:
         return _validated(EPHEMERAL_RESOURCES[request.type_name].declaration, request)
 
     def ConfigureProvider(self, request: Any) -> Message:
-        self._provider = Provider(unpack(request.config), stop=self._stop)
+        self._provider = Provider(unpack(request.config), stop=self._stop, remedies=TerraformRemedies())
+        self._lifecycle = Lifecycle(self._provider, NoteFiles())
         return {}
 
     def UpgradeResourceState(self, request: Any) -> Message:
@@ -71,8 +73,7 @@ class Calls:
         if request.source_type_name != request.type_name:
             detail = f"A {request.source_type_name} cannot become a {request.type_name}. Use `removed` and `import`."
             raise Problem("The types differ", detail)
-        outcome = Outcome(_upgraded(request), Private(request.private), Diagnostics())
-        return _outcome(RESOURCES[request.type_name].resource, outcome)
+        return _response(request, Result(_upgraded(request), request.private, Diagnostics()))
 
     def UpgradeResourceIdentity(self, request: Any) -> Message:
         if not request.raw.json:
@@ -82,29 +83,24 @@ class Calls:
         return {"identity": {"identity_data": pack({name: stored.get(name) for name in resource.identity})}}
 
     def ReadResource(self, request: Any) -> Message:
-        handler = RESOURCES[request.type_name]
-        outcome = lifecycle.read(handler, self._provider, unpack(request.current_state), Private(request.private))
-        return _outcome(handler.resource, outcome)
+        kind, stored = RESOURCES[request.type_name], unpack(request.current_state)
+        return _response(request, self._lifecycle.read(kind, stored, request.private))
 
     def PlanResourceChange(self, request: Any) -> Message:
-        handler = RESOURCES[request.type_name]
-        config, prior, private = unpack(request.config), unpack(request.prior_state), Private(request.prior_private)
+        config, prior = unpack(request.config), unpack(request.prior_state)
         if config is None:
             return {"state": pack(None), "private": request.prior_private} | _LEGACY
-        plan = lifecycle.plan(handler, self._provider, config, prior, private)
-        answer = _outcome(handler.resource, Outcome(plan.planned, plan.private, plan.diagnostics))
-        return answer | {"requires_replace": map(wire.attribute_path, plan.replace)} | _LEGACY
+        plan, private = self._lifecycle.plan(RESOURCES[request.type_name], config, prior, request.prior_private)
+        response = _response(request, Result(plan.planned, private, Diagnostics(plan.diagnostics)))
+        return response | {"requires_replace": map(wire.attribute_path, plan.replace)} | _LEGACY
 
     def ApplyResourceChange(self, request: Any) -> Message:
-        handler = RESOURCES[request.type_name]
-        prior, planned = unpack(request.prior_state), unpack(request.planned_state)
-        outcome = apply(handler, self._provider, prior, planned, Private(request.planned_private))
-        return _outcome(handler.resource, outcome) | _LEGACY
+        kind, prior, planned = RESOURCES[request.type_name], unpack(request.prior_state), unpack(request.planned_state)
+        return _response(request, self._lifecycle.apply(kind, prior, planned, request.planned_private)) | _LEGACY
 
     def ImportResourceState(self, request: Any) -> Message:
-        handler = RESOURCES[request.type_name]
         target = request.id or unpack(request.identity.identity_data) or ""
-        imported = _outcome(handler.resource, lifecycle.begin_import(handler, self._provider, target))
+        imported = _response(request, self._lifecycle.begin_import(RESOURCES[request.type_name], target))
         return {
             "diagnostics": imported.pop("diagnostics"),
             "imported_resources": [imported | {"type_name": request.type_name}],
@@ -129,7 +125,7 @@ class Calls:
         # Terraform insists that an ephemeral resource returns its arguments as they were typed.
         typed = {name: value for name, value in config.items() if value and key == "result"}
         return {
-            key: pack(conform(fields, config | found | typed)),
+            key: pack(conform(fields, State(config | found | typed))),
             "diagnostics": wire.diagnostics(session.diagnostics),
         }
 
@@ -145,12 +141,12 @@ def _validated(declaration: Declaration, request: Any) -> Message:
     return {"diagnostics": wire.diagnostics(validate(declaration, unpack(request.config)))}
 
 
-def _outcome(resource: Resource, outcome: Outcome) -> Message:
+def _response(request: Any, result: Result) -> Message:
     return {
-        "state": pack(outcome.state),
-        "private": outcome.private.dump(),
-        "identity": _identity(resource, outcome.state),
-        "diagnostics": wire.diagnostics(outcome.diagnostics),
+        "state": pack(result.state),
+        "private": result.private,
+        "identity": _identity(RESOURCES[request.type_name].resource, result.state),
+        "diagnostics": wire.diagnostics(result.diagnostics),
     }
 
 

@@ -55,7 +55,7 @@ def _attribute(field: Field) -> Message:
         "sensitive": field.sensitive,
         "deprecated": field.deprecated,
     }
-    # Only a nested type can mark one of its parts as sensitive. Upstream has none, so only our extras may.
-    if field.extra and any(child.sensitive for child in walk(field.fields)):
+    # Only a nested type can mark one of its parts as sensitive. Upstream has none, so only our own fields may.
+    if field.not_in_upstream and any(child.sensitive for child in walk(field.fields)):
         return attribute | {"nested_type": {"nesting": _nesting(field), "attributes": map(_attribute, field.fields)}}
     return attribute | {"type": json.dumps(terraform_type(field)).encode()}

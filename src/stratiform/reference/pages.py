@@ -51,7 +51,7 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
     title = f"{declaration.name} ({kind})"
     yield from ("---", f"page_title: {json.dumps(title)}", f"description: {json.dumps(declaration.doc)}", "---", "")
     yield from ("<!-- Generated from the declarations by `make docs`. -->", "", f"# {title}", "", declaration.doc, "")
-    if any(field.extra for field in walk(declaration.fields)):
+    if any(field.not_in_upstream for field in walk(declaration.fields)):
         yield from ("**Extra** marks what hashicorp/google lacks.", "")
     yield from ("## Example", "", "```terraform", example.read_text().strip(), "```")
     managed = isinstance(declaration, Resource)
@@ -68,7 +68,7 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
 
 def _blocks(fields: tuple[Field, ...]) -> Iterator[Field]:
     for field in fields:
-        if field.fields and not field.twin_of:
+        if field.fields and not field.alias_of:
             yield field
             yield from _blocks(field.fields)
 
@@ -80,8 +80,7 @@ def _section(heading: str, fields: tuple[Field, ...], managed: bool) -> Iterator
     if arguments:
         yield from ("", "| Argument | Type | Description |" + " A change |" * managed, "|---" * (3 + managed) + "|")
         for field in sorted(arguments, key=lambda field: not field.required):
-            # `labels` reaches Google through `effective_labels`.
-            sent = next(each for each in fields if each.name == "effective_labels") if field.path == "labels" else field
+            sent = next((each for each in fields if each.name == field.sent_as), field)
             yield _row(field, *([_on_change(sent)] if managed else []))
     if outputs:
         yield from ("", "| Attribute | Type | Description |", "|---|---|---|", *map(_row, outputs))
@@ -90,7 +89,7 @@ def _section(heading: str, fields: tuple[Field, ...], managed: bool) -> Iterator
 def _row(field: Field, *more: str) -> str:
     name = f"`{field.name}`"
     if field.fields:
-        target = field.path.removesuffix(field.name) + (field.twin_of or field.name)
+        target = field.path.removesuffix(field.name) + (field.alias_of or field.name)
         name = f"[{name}](#{target.replace('.', '')})"
     cells = (name, _type(field), " ".join(_description(field)), *more)
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
@@ -103,7 +102,7 @@ def _type(field: Field) -> str:
 
 
 def _description(field: Field) -> Iterator[str]:
-    marks = {"Required": field.required and not field.output, "Extra": field.extra}
+    marks = {"Required": field.required and not field.output, "Extra": field.not_in_upstream}
     marks |= {"Sensitive": field.sensitive, "Deprecated": field.deprecated}
     yield from (f"**{mark}.**" for mark, applies in marks.items() if applies)
     yield field.doc

@@ -1,15 +1,10 @@
 """What editing an argument does: it is patched, replaces the resource, or is local."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from enum import Enum
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from enum import Enum, auto
+from typing import Any, Final
 
-from stratiform.values import Path, Value
-
-if TYPE_CHECKING:
-    from stratiform.schema.field import Field
+from stratiform.schema.methods import Method
 
 
 class Unsent(Enum):
@@ -21,37 +16,56 @@ REPLACE: Final = Unsent.REPLACE
 LOCAL: Final = Unsent.LOCAL
 
 
-class Patch:
-    """One in-place request. Changed fields that name the same Patch object travel together.
+class Body(Enum):
+    """What a patch sends. A field counts as changed at the level where `update=` was written, such as a whole block."""
 
-    The body and the mask both hold the fields on which `update=` was written: on a block, that is the whole block.
-    """
+    CHANGED = auto()
+    """The changed fields."""
+    GROUP = auto()
+    """Every field that names this patch, for settings that depend on each other."""
+    WHOLE = auto()
+    """The whole planned object, with the live object's undeclared fields."""
+    LIVE = auto()
+    """The whole live object, with the changed fields laid over it."""
+
+
+class Patch:
+    """One in-place request. Changed fields that name the same Patch object travel together."""
 
     def __init__(
         self,
+        api_method: Method | None = None,
         *,
         order: int = 0,
+        needs: str | None = None,
+        body: Body = Body.CHANGED,
+        part: str = "",
+        always: tuple[str, ...] = (),
+        query: Mapping[str, str] | None = None,
+        removes_first: bool = False,
         method: str = "PATCH",
         suffix: str = "",
         whole: bool = False,
-        query: Mapping[str, str] | None = None,
         send: Callable[[Any], None] | None = None,
     ) -> None:
+        self.api_method = api_method
+        """None if the type makes this patch's steps itself."""
         self.order = order
         """Lower goes first; ties keep the declaration's order."""
-        self.method = method
-        self.suffix = suffix
-        """Added to the object's path, such as `/setLabels`."""
-        self.whole = whole
-        """Send the whole object rather than what changed."""
+        self.needs = needs
+        """The status that the object must be in. The runner takes it there, and back afterwards."""
+        self.body = body
+        self.part = part
+        """The key of the one part of the object that is the request's body, such as `scheduling`."""
+        self.always = always
+        """Top-level fields of the API that the body repeats although they do not change."""
         self.query = query or {}
         """Query parameter to the top-level argument that holds its value."""
-        self.send = send
-        """Takes the engine's `Update` and sends it, when one plain request will not do."""
+        self.removes_first = removes_first
+        """Google refuses to add and remove members of a list in one request, so the removals go first."""
+        # Only `engine.Update` reads these four.
+        self.method, self.suffix, self.whole, self.send = method, suffix, whole, send
 
 
-class Change(NamedTuple):
-    field: Field
-    path: Path
-    old: Value
-    new: Value
+STATUS: Final = Patch(order=1000)
+"""The `update=` of the argument that holds the wanted status, such as RUNNING. It is reached after all patches."""

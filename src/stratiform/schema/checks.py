@@ -14,6 +14,13 @@ class Check(NamedTuple):
     """Completes "It must be ...", for the error and for the reference."""
     passes: Callable[[Value], object]
     """Sees each item of a list or set, and each (key, value) pair of a map."""
+    tolerates: Callable[[Value], object] | None = None
+    """Which failing values Google might accept all the same. They get a warning, and not an error."""
+
+
+def liftable(check: Check, floor: Check | None = None) -> Check:
+    """A limit that Google may have lifted. A value beyond it is only a warning, as long as it passes `floor`."""
+    return check._replace(tolerates=floor.passes if floor else lambda _: True)
 
 
 def at_least(low: float) -> Check:

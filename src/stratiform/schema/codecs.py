@@ -29,6 +29,12 @@ class Codec(NamedTuple):
     """Whether the wanted value accepts the stored one. Either may be blank, but not both."""
     keeps_spelling: bool = False
     """A read leaves state's spelling alone while it means the same; by default state takes Google's."""
+    place: Callable[[Scope], Mapping[str, str]] | None = None
+    """For a link: the project, region and zone that a short name is in. It is not the same as a link to elsewhere."""
+
+
+def own_place(scope: Scope) -> Mapping[str, str]:
+    return scope.place
 
 
 def by(meaning: Callable[[Value], Value]) -> Callable[[Value, Value], bool]:
@@ -55,6 +61,7 @@ def each(codec: Codec, *, unordered: bool = False) -> Codec:
         decode=(lambda items: [decode(item) for item in items]) if decode else None,
         same=all_same,
         keeps_spelling=codec.keeps_spelling,
+        place=codec.place,
     )
 
 
@@ -89,7 +96,7 @@ def expand_link(value: str, collection: str, place: Mapping[str, str]) -> str:
 def link(collection: str, *, url: bool = False) -> Codec:
     """A reference to another object, sent as a `projects/...` path or as a full Compute URL."""
     prefix = COMPUTE_URL if url else ""
-    return Codec(encode=lambda value, scope: prefix + expand_link(value, collection, scope.place), same=same_link)
+    return LINK._replace(encode=lambda value, scope: prefix + expand_link(value, collection, scope.place))
 
 
 def _same_range(wanted: str, stored: str) -> bool:
@@ -137,11 +144,12 @@ def scope_url(scope: str) -> str:
     return scope if "/" in scope else _AUTH + _SCOPE_ALIASES.get(scope.lower(), scope.lower())
 
 
-LINK = Codec(same=same_link)
+LINK = Codec(same=same_link, place=own_place)
 """A reference that is sent as it was typed."""
 SHORT_NAME = Codec(clean=lambda value: last_segment(value).lower(), decode=last_segment, same=by(last_segment))
 """A zone, region or machine type: people and Google may give a link, and we hold the name."""
 ANY_CASE = Codec(same=by(str.lower))
+UPPER_CASE = Codec(clean=lambda value: value.strip().upper(), same=by(lambda value: value.strip().upper()))
 INT64 = Codec(encode=lambda value, _: str(value))
 DURATION = Codec(clean=_clean_duration, same=by(seconds))
 """Google's `600s`, also typed as `10m`."""

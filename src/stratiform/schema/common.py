@@ -26,14 +26,12 @@ def deletion_policy() -> Field:
 def labels(update: Patch | Unsent, *, api: str = "labels", computed: bool = False) -> list[Field]:
     """Upstream's three label maps. The engine plans them, and sends `effective_labels`."""
     own = "Labels that this configuration owns. Labels set by others are left alone."
+    merged, every = "`labels` over the provider's default labels.", "Every label on it, whoever set it."
+    sent = "effective_labels"
     return [
-        mapping("labels", own, update=LOCAL, check=LABEL, default=SERVER if computed else None),
-        mapping(
-            "terraform_labels", "`labels` over the provider's default labels.", output=True, derived=True, update=LOCAL
-        ),
-        mapping(
-            "effective_labels", "Every label on it, whoever set it.", api=api, output=True, derived=True, update=update
-        ),
+        mapping("labels", own, update=LOCAL, sent_as=sent, check=LABEL, default=SERVER if computed else None),
+        mapping("terraform_labels", merged, output=True, derived=True, update=LOCAL, sent_as=sent),
+        mapping(sent, every, api=api, output=True, derived=True, update=update, shared=True),
     ]
 
 

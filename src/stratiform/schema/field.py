@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Any, Final, NamedTuple
 
-from stratiform.schema.change import LOCAL, REPLACE, Change, Patch, Unsent
+from stratiform.schema.change import LOCAL, REPLACE, Patch, Unsent
 from stratiform.schema.checks import Check
 from stratiform.schema.codecs import Codec
+from stratiform.schema.renamed import accept_old_names
 from stratiform.schema.rules import Rule
-from stratiform.values import State, Value
+from stratiform.values import Path, State, Value
 
 
 class Kind(Enum):
@@ -43,7 +44,7 @@ class _Default(Enum):
 
 
 SERVER: Final = _Default.SERVER
-"""As a default: when the argument is omitted, whatever Google chose stands."""
+"""As a default: Google owns the value while the configuration omits it."""
 
 
 class FromProvider(NamedTuple):
@@ -55,6 +56,13 @@ class FromProvider(NamedTuple):
     """Whether it is an error when the provider has no value either."""
 
 
+class Change(NamedTuple):
+    field: Field
+    path: Path
+    old: Value
+    new: Value
+
+
 class Field(NamedTuple):
     name: str
     doc: str
@@ -64,11 +72,12 @@ class Field(NamedTuple):
     required: bool = False
     output: bool = False
     default: Value = None
+    """Who owns the value of an omitted argument: nobody, Google (SERVER), the provider block, or this constant."""
     update: Patch | Unsent | None = None
     """Inherited from the enclosing block, and at the top REPLACE."""
     replace_if: Callable[[Change, State], bool] | None = None
     """Given the change and the planned state: whether a patch cannot make this change."""
-    already_so: Callable[[Change, State], bool] | None = None
+    no_change_if: Callable[[Change, State], bool] | None = None
     """Given the change and the prior state: whether the live object has the new value anyway."""
     unknown_when: tuple[str, ...] = ()
     """Dotted paths whose change makes this unknown at plan. ".name" is a sibling, and "*" any patch."""
@@ -80,10 +89,8 @@ class Field(NamedTuple):
     """Send false, 0 or an empty collection rather than leave it out."""
     sensitive: bool = False
     deprecated: bool = False
-    extra: bool = False
-    """Upstream lacks it."""
-    swallowed: bool = False
-    """Upstream accepts an edit and sends nothing."""
+    not_in_upstream: bool = False
+    upstream_ignores_edits: bool = False
     element: Any = "string"
     """Terraform's type for the items of a list, set or map."""
     fields: tuple[Field, ...] = ()
@@ -98,26 +105,41 @@ class Field(NamedTuple):
     derived: bool = False
     """An output that the engine plans, compares and sends as if it were an argument."""
 
-    # The rest is worked out by `bind`.
+    # These five are worked out by `bind`.
     path: str = ""
     keys: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()
     """The API path, from the resource's top, of the field on which `update=` was written."""
-    twin_of: str = ""
-    sparse: bool = False
+    alias_of: str = ""
+    kept_if_unreported: bool = False
+
+    # Later options come last, so that the earlier ones keep their positions.
+    upstream_computed: bool = True
+    """With `default=SERVER`: whether upstream's schema marks it as computed. Ours must do the same."""
+    absent_means: Value = None
+    """The value that Google means when it reports none."""
+    key: str = ""
+    """The field that tells one of these blocks from another, whatever their order."""
+    shared: bool = False
+    """Others add keys to this map, and we own only those that the configuration has set."""
+    resolves: bool = False
+    """Google reports what the value stood for, such as an image for a family. We remember what was asked."""
+    sent_as: str = ""
+    """The sibling through which a local argument reaches Google."""
 
     @property
     def computed(self) -> bool:
-        return self.output or self.default is SERVER or isinstance(self.default, FromProvider)
+        filled_in = self.default is SERVER and self.upstream_computed
+        return self.output or filled_in or isinstance(self.default, FromProvider)
 
     @property
     def compared(self) -> bool:
         """Whether a difference in it is a change."""
-        return (self.derived or not self.output) and not self.twin_of
+        return (self.derived or not self.output) and not self.alias_of
 
     @property
     def fixed_default(self) -> Value:
-        return None if self.computed else self.default
+        return None if self.computed or self.default is SERVER else self.default
 
     @property
     def zero(self) -> Value:
@@ -129,6 +151,8 @@ class Field(NamedTuple):
         """What Terraform sends when the configuration omits it."""
         return [] if self.kind in (Kind.BLOCK, Kind.BLOCKS) and not self.output else None
 
+
+accept_old_names(Field)
 
 _ZEROS: dict[Kind, Callable[[], Value]] = {
     Kind.TEXT: str,
@@ -147,8 +171,8 @@ def bind(fields: Iterable[Field], parent: Field, above: tuple[str, ...] = ()) ->
         bound.append(_bind(field, parent, above))
         if field.alias:
             doc = f"A second name for `{field.name}`. State holds both."
-            twin = field._replace(name=field.alias, doc=doc, alias="", twin_of=field.name, extra=True)
-            bound.append(_bind(twin, parent, above))
+            alias = field._replace(name=field.alias, doc=doc, alias="", alias_of=field.name, not_in_upstream=True)
+            bound.append(_bind(alias, parent, above))
     return tuple(bound)
 
 
@@ -162,10 +186,11 @@ def _bind(field: Field, parent: Field, above: tuple[str, ...]) -> Field:
         mask=above + keys if field.update or not parent.mask else parent.mask,
         update=update,
         output=field.output or parent.output,
-        extra=field.extra or parent.extra,
-        swallowed=field.swallowed or parent.swallowed,
+        not_in_upstream=field.not_in_upstream or parent.not_in_upstream,
+        upstream_ignores_edits=field.upstream_ignores_edits or parent.upstream_ignores_edits,
         read=Read.NEVER if parent.read is Read.NEVER else field.read,
-        sparse=field.read is Read.IF_PRESENT or (parent.sparse and update is REPLACE and not field.output),
+        kept_if_unreported=field.read is Read.IF_PRESENT
+        or (parent.kept_if_unreported and update is REPLACE and not field.output),
     )
     return field._replace(fields=bind(field.fields, field, above + keys)) if field.fields else field
 

@@ -1,15 +1,17 @@
 """Whole declarations: of a resource, or of anything else that has a schema."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from stratiform.schema import common
-from stratiform.schema.change import LOCAL, Patch
+from stratiform.schema.change import LOCAL, STATUS, Patch
 from stratiform.schema.constructors import text
 from stratiform.schema.field import SERVER, Field, FromProvider, Kind, bind, walk
+from stratiform.schema.methods import Method
 from stratiform.schema.rules import Rule
-from stratiform.values import State
+from stratiform.values import Json, State, dig
 
 
 class Declaration:
@@ -34,11 +36,14 @@ class Declaration:
         return {field.path: field for field in walk(self.fields)}
 
     @cached_property
-    def twins(self) -> list[Field]:
-        return [field for field in self.by_path.values() if field.twin_of]
+    def aliases(self) -> list[Field]:
+        """The second names of blocks."""
+        return [field for field in self.by_path.values() if field.alias_of]
+
+    twins = property(lambda self: self.aliases, doc="The earlier name of `aliases`.")
 
     def blank(self) -> State:
-        return {field.name: field.absent for field in self.fields}
+        return State({field.name: field.absent for field in self.fields})
 
 
 class Status(NamedTuple):
@@ -49,6 +54,13 @@ class Status(NamedTuple):
     failed: Collection[str] = ()
     detail: str = ""
     """The API path of Google's explanation."""
+    resting: Collection[str] = ()
+    """The statuses that we can take the object to, and back from."""
+    blocks_delete: Collection[str] = ()
+    """The busy statuses in which Google refuses a delete."""
+
+    def of(self, live: Json | None) -> str:
+        return str(dig(live, self.api) or "")
 
 
 class Resource(Declaration):
@@ -70,6 +82,11 @@ class Resource(Declaration):
         update: Patch | None = None,
         version: int = 0,
         upgrades: Mapping[int, Callable[[State], State]] | None = None,
+        create: Method | None = None,
+        delete: Method | None = None,
+        listed_by: str = "{name}",
+        with_slashes: Collection[str] = (),
+        attributes: Collection[str] = (),
     ) -> None:
         own = [text("id", f"`{path}`", api=None, default=SERVER, update=LOCAL)]
         own += [common.timeouts(timeouts)] if timeouts else []
@@ -91,6 +108,57 @@ class Resource(Declaration):
         self.version = version
         self.upgrades = upgrades or {}
         """From each older schema version to the next."""
+        self.create, self.delete = create, delete
+        self.listed_by = listed_by
+        """How the end of `path` is spelled with the fields of an item in the list."""
+        self.with_slashes = with_slashes
+        """The arguments in `path` whose values may hold a slash."""
+        self._attributes = attributes
+
+    def check_paths(self) -> None:
+        """Raise LookupError if the declaration, or the type's code, names a field that there is not."""
+        named = [*self._attributes, *self.identity, *self.path_arguments]
+        for field in self.by_path.values():
+            above = field.path.removesuffix(field.name)
+            named += [above + each[1:] if each[0] == "." else each for each in field.unknown_when if each != "*"]
+            named += [f"{field.path}.{field.key}"] if field.key else []
+            named += [above + field.sent_as] if field.sent_as else []
+            named += field.update.query.values() if isinstance(field.update, Patch) else ()
+        if missing := sorted(set(named) - self.by_path.keys()):
+            raise LookupError(f"{self.name} has no field {', '.join(missing)}")
+
+    @cached_property
+    def path_arguments(self) -> list[str]:
+        return re.findall(r"\{(\w+)\}", self.path)
+
+    @cached_property
+    def updatable(self) -> bool:
+        """Whether any argument can change in place."""
+        return any(isinstance(field.update, Patch) for field in self.by_path.values())
+
+    @cached_property
+    def status_argument(self) -> str | None:
+        return next((field.name for field in self.fields if field.update is STATUS), None)
+
+    def busy(self, live: Json) -> bool:
+        return self.status is not None and self.status.of(live) in self.status.busy
+
+    @cached_property
+    def links(self) -> list[Field]:
+        return [field for field in self._arguments if field.codec.place]
+
+    @cached_property
+    def resolving(self) -> list[Field]:
+        return [field for field in self._arguments if field.resolves]
+
+    @cached_property
+    def shared_maps(self) -> list[Field]:
+        return [field for field in self._arguments if field.shared]
+
+    @cached_property
+    def _arguments(self) -> list[Field]:
+        aliases = tuple(f"{alias.path}." for alias in self.aliases)
+        return [field for field in self.by_path.values() if not field.output and not field.path.startswith(aliases)]
 
     @cached_property
     def from_provider(self) -> list[Field]:
@@ -105,7 +173,7 @@ class Resource(Declaration):
 def as_data_source(
     resource: Resource, doc: str, *, required: Collection[str], optional: Collection[str], without: Collection[str] = ()
 ) -> Declaration:
-    """The resource's twin: the named arguments find the object, and all else is an output."""
+    """The resource's data source: the named arguments find the object, and all else is an output."""
 
     def convert(field: Field) -> Field:
         if field.name in required or field.name in optional:

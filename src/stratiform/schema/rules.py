@@ -5,7 +5,20 @@ from collections.abc import Callable, Iterator
 from stratiform.values import UNKNOWN, Problem, State, Value, known
 
 Rule = Callable[[State], Iterator[Problem]]
-"""Sees one block's clean configuration, any part of which may be unknown. Paths are relative to that block."""
+"""Sees one block's clean configuration, any part of which may be unknown. Paths are relative to that block.
+
+It runs on the configuration as it is written, and then again with the defaults filled in.
+"""
+
+
+class AsWritten:
+    """A rule about what the user wrote, which therefore does not run again with the defaults."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+
+    def __call__(self, config: State) -> Iterator[Problem]:
+        return self._rule(config)
 
 
 def _given(config: State, names: tuple[str, ...]) -> list[str]:
@@ -24,7 +37,7 @@ def conflicts(one: str, other: str, *, unless: Callable[[Value, Value], bool] | 
         if len(_given(config, (one, other))) == 2 and not (unless and (not known(values) or unless(*values))):
             yield Problem("Conflicting arguments", f"Set `{one}` or `{other}`, not both.", (other,))
 
-    return rule
+    return AsWritten(rule)
 
 
 def exactly_one(*names: str) -> Rule:
@@ -34,7 +47,7 @@ def exactly_one(*names: str) -> Rule:
             yield Problem("Conflicting arguments", f"Set only one of {_listed(given)}.", (given[-1],))
         yield from at_least_one(*names)(config)
 
-    return rule
+    return AsWritten(rule)
 
 
 def at_least_one(*names: str) -> Rule:

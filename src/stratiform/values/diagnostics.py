@@ -12,6 +12,14 @@ class Diagnostic(NamedTuple):
     path: Path = ()
 
 
+def error(summary: str, detail: str = "", path: Path = ()) -> Diagnostic:
+    return Diagnostic("error", summary, detail, path)
+
+
+def warning(summary: str, detail: str = "", path: Path = ()) -> Diagnostic:
+    return Diagnostic("warning", summary, detail, path)
+
+
 class Problem(Exception):
     """A failure that the user can act on. Any other exception is a bug of ours."""
 
@@ -20,6 +28,13 @@ class Problem(Exception):
         self.summary = summary
         self.detail = detail
         self.path = path
+
+
+class Doubt(Problem):
+    """A value that Google may well refuse, though we cannot be sure.
+
+    It is a warning, so that Google decides. It is an error only where a replacement would delete the object first.
+    """
 
 
 class Diagnostics(list[Diagnostic]):

@@ -1,8 +1,8 @@
 """Places in a value tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from stratiform.values.tree import UNKNOWN, Json, Value
+from stratiform.values.tree import UNKNOWN, Json, State, Value, clone
 
 
 class Key(str):
@@ -57,3 +57,29 @@ def put(body: Json, keys: Sequence[str], value: Value) -> None:
     for key in keys[:-1]:
         body = body.setdefault(key, {})
     body[keys[-1]] = value
+
+
+def find_all(tree: Value, dotted: str, above: Path = ()) -> Iterator[tuple[State, Path]]:
+    """Each block that holds the field of a dotted path, with the field's full path."""
+    step, _, rest = dotted.partition(".")
+    if tree is UNKNOWN:
+        return
+    if not rest:
+        yield tree, (*above, step)
+    elif isinstance(tree[step], list):
+        for index, item in enumerate(tree[step]):
+            yield from find_all(item, rest, (*above, step, index))
+
+
+def copy_at(source: Value, target: Value, path: Path) -> None:
+    """Make the target equal the source at a path. A block that only one of them has is copied whole."""
+    step, *rest = path
+    if rest and _has(source[step], rest[0]) and _has(target[step], rest[0]):
+        copy_at(source[step], target[step], tuple(rest))
+    else:
+        target[step] = clone(source[step])
+
+
+def _has(container: Value, step: str | int) -> bool:
+    in_list = isinstance(container, list) and isinstance(step, int) and step < len(container)
+    return in_list or isinstance(container, dict)

@@ -4,13 +4,14 @@ None, "", 0, False and empty collections are all *blank*: Google's APIs and upst
 so `not value` is the test for "nothing there". UNKNOWN is never blank.
 """
 
-from typing import Any, Final
+from typing import Any, Final, NewType
 
 Value = Any
-State = dict[str, Value]
-"""An object in Terraform's shape: a configuration, a plan, a state, or one block of them."""
-Json = dict[str, Any]
-"""An object in the API's shape."""
+"""What one attribute holds. Its type is its field's, which `validate` and `decode` see to."""
+State = NewType("State", dict[str, Value])
+"""An object under the declaration's names: a configuration, a plan, a state, or one block of them."""
+Json = NewType("Json", dict[str, Any])
+"""An object under the API's names. Only `encode` and `decode` turn one into the other."""
 
 
 class _Unknown:
@@ -38,6 +39,11 @@ def clone(value: Value) -> Value:
     return value
 
 
+def amended(state: State, /, **values: Value) -> State:
+    """A shallow copy of a state, with some attributes set."""
+    return State(state | values)
+
+
 def first(blocks: Value) -> State:
     """The first block of a list, or an empty one when there is none to look into."""
-    return blocks[0] if isinstance(blocks, list) and blocks and isinstance(blocks[0], dict) else {}
+    return State(blocks[0] if isinstance(blocks, list) and blocks and isinstance(blocks[0], dict) else {})

@@ -1,6 +1,5 @@
 import pytest
 
-from stratiform.services.compute.images import same_image
 from stratiform.values import Problem
 
 IMAGE = "google_compute_image"
@@ -54,23 +53,3 @@ def test_client_config(driver):
     state, _ = driver.read("google_client_config", {})
     assert (state["project"], state["zone"], state["access_token"]) == ("demo", "us-central1-a", "secret")
     assert state["default_labels"] == {"team": "data"}
-
-
-@pytest.mark.parametrize(
-    ("wanted", "stored", "same"),
-    [
-        ("debian-12", "debian-cloud/debian-12-bookworm-v1", True),
-        ("debian-cloud/debian-12", "debian-cloud/debian-12-bookworm-v1", True),
-        ("debian-cloud/debian-11", "debian-cloud/debian-12-bookworm-v1", False),
-        ("mirror/debian-12", "debian-cloud/debian-12-bookworm-v1", False),
-        ("debian-12", "debian-cloud/debian-12-bookworm-arm64-v1", False),
-        ("family/debian-12-arm64", "debian-cloud/debian-12-bookworm-arm64-v1", True),
-        ("ubuntu-2404-lts-amd64", "ubuntu-os-cloud/ubuntu-2404-noble-amd64-v1", True),
-        ("ubuntu-2204-lts", "ubuntu-os-cloud/ubuntu-minimal-2204-jammy-v1", False),
-        ("windows-sql-cloud/sql-std-2019-win-2019", "windows-sql-cloud/sql-2019-standard-windows-2019-dc-v1", True),
-        ("projects/p/global/images/app", "p/app-2", False),
-    ],
-)
-def test_which_spellings_mean_a_disks_image(wanted, stored, same):
-    project, name = stored.split("/")
-    assert same_image(wanted, f"https://www.googleapis.com/compute/v1/projects/{project}/global/images/{name}") is same

@@ -44,11 +44,15 @@ def test_an_edited_secondary_range_is_removed_before_it_is_added(create, sandbox
     assert sent_ranges(sandbox) == [["10.4.0.0/16"], ["10.4.0.0/16", "10.6.0.0/20"]]
 
 
-def test_a_failure_between_the_two_leaves_state_true(create, sandbox):
+@pytest.mark.parametrize(("refusals", "left"), [(1, ["pods", "services"]), (2, ["pods"])])
+def test_a_refused_addition_is_undone_or_else_shown_in_state(create, sandbox, refusals, left):
     subnet, edited = create(BOTH), DATA | {"secondary_ip_range": [PODS, SERVICES | {"range_name": "renamed"}]}
-    sandbox.fault(action="error", method="PATCH", path="/subnetworks/", status=400, skip=1, times=1)
+    sandbox.fault(action="error", method="PATCH", path="/subnetworks/", status=400, skip=1, times=refusals)
     assert subnet.apply(edited).errors
-    assert [item["range_name"] for item in subnet.state["secondary_ip_range"]] == ["pods"]
+    assert ("could not be undone" in subnet.warnings) is (refusals == 2)
+    live = sandbox.api("GET", f"/compute/v1/{subnet.state['id']}")
+    assert [item["rangeName"] for item in live["secondaryIpRanges"]] == left
+    assert [item["range_name"] for item in subnet.state["secondary_ip_range"]] == left
     subnet.converge(edited)
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from stratiform.catalog import RESOURCES
-from stratiform.engine.upgrade import upgrade
+from stratiform.plugin.upgrade import upgrade
 from stratiform.services.compute import template as template_module
 from stratiform.services.compute.template_disks import in_stored_order
 from stratiform.values import UNKNOWN

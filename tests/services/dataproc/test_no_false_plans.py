@@ -1,10 +1,9 @@
 import pytest
 
-from stratiform.engine import Call, Provider
-from stratiform.engine.plan import plan
-from stratiform.engine.private import Private
+from stratiform.engine import PrivateState, Proposal, Provider
+from stratiform.engine.reconcile import reconcile, steps_for
 from stratiform.services.dataproc.cluster import Cluster
-from stratiform.services.dataproc.declaration import CLUSTER
+from stratiform.services.dataproc.cluster.fields import CLUSTER
 from stratiform.values import UNKNOWN
 from tests.services.dataproc.clusters import LEGACY, PATH, T4, TYPE, cluster, inner
 from tests.support.driver import expand
@@ -141,9 +140,9 @@ def test_any_block_may_be_empty(path):
     config = {}
     for name in reversed(path.split(".")):
         config = {name: config}
-    provider = Provider({"project": "demo"}, {})
-    planned = plan(Cluster(), provider.settings, expand(CLUSTER.fields, cluster() | config), None, Private()).planned
-    assert Call(Cluster(), provider, "create", planned, Private()).encode()["clusterName"] == "etl"
+    settings = Provider({"project": "demo"}, {}).settings
+    plan = reconcile(Cluster(), Proposal(expand(CLUSTER.fields, cluster() | config), None, PrivateState(), settings))
+    assert steps_for(Cluster(), settings, None, plan.planned, plan.private)[0].body["clusterName"] == "etl"
 
 
 @pytest.mark.parametrize(
@@ -164,8 +163,14 @@ def test_a_block_written_later_keeps_what_google_chose_over_our_defaults(driver)
     assert made.action(cluster(gce_cluster_config=pinned, master_config={"disk_config": {}})) == "none"
     assert made.action(cluster(gce_cluster_config=pinned | {"internal_ip_only": False})) == "replace"
     imported = driver.resource(TYPE).import_("us-central1/etl")
-    assert imported.action(cluster(gce_cluster_config=pinned)) == "replace"
-    assert "write `internal_ip_only = true`" in imported.warnings
+    assert imported.action(cluster(gce_cluster_config=pinned)) == "none"
+    assert "`internal_ip_only` is left as it is" in imported.warnings
+
+
+def test_removing_an_argument_whose_default_differs_says_how_to_keep_the_cluster(driver):
+    made = driver.create(TYPE, cluster(gce_cluster_config={"internal_ip_only": True}))
+    assert made.action(cluster(gce_cluster_config={})) == "replace"
+    assert "write `internal_ip_only = true`" in made.warnings
 
 
 def test_extras_found_by_an_import_are_kept_with_a_warning(driver):

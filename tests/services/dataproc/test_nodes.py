@@ -1,6 +1,6 @@
 import pytest
 
-from stratiform.services.dataproc import latecomers
+from stratiform.services.dataproc.cluster import steps
 from stratiform.values import UNKNOWN, Problem
 from tests.services.dataproc.clusters import TYPE, addresses, cluster, inner, resize_behind_our_back, vms
 
@@ -102,10 +102,10 @@ def test_addresses_are_null_not_empty_when_there_never_were_any(driver, sandbox)
 
 
 def test_waiting_for_secondary_workers_is_bounded(driver, monkeypatch):
-    monkeypatch.setattr(latecomers, "_NAMES_SECONDS", 0)
-    real = latecomers.dig
+    monkeypatch.setattr(steps, "_SECONDS_FOR_NAMES", 0)
+    real = steps.dig
     never_listed = lambda live, path: {**real(live, path), "instanceNames": []}  # noqa: E731
-    monkeypatch.setattr(latecomers, "dig", never_listed)
+    monkeypatch.setattr(steps, "dig", never_listed)
     made = driver.resource(TYPE).apply(cluster(preemptible_worker_config={"num_instances": 2}))
     assert "Dataproc lists 0 of 2" in made.warnings
     assert not made.errors

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from stratiform.services.dataproc.declaration import CLUSTER
+from stratiform.services.dataproc.cluster.fields import CLUSTER
 from tests.services.dataproc.clusters import TYPE
 from tests.support import recordings
 from tests.support.driver import Driver

@@ -3,6 +3,7 @@
 from stratiform.catalog import RESOURCES
 from stratiform.cloud import ApiError, operations
 from stratiform.cloud.client import Client
+from stratiform.schema import Response
 from tests.support import recordings
 
 
@@ -27,7 +28,8 @@ def test_each_record_set_imports_with_an_empty_plan(driver, monkeypatch):
 
 
 def test_a_zones_update_is_an_operation_that_is_done():
-    assert operations.started_by("projects/demo/managedZones/zone", recordings.body("dns-zone-patch.json")).done
+    response = recordings.body("dns-zone-patch.json")
+    assert operations.operation_in(response, Response.DNS_OPERATION, "projects/demo/managedZones/zone").done
 
 
 def test_a_conflict_between_key_specs_is_not_a_taken_name(driver, monkeypatch):

@@ -25,7 +25,7 @@ def test_an_update_planned_while_the_vm_starts_leaves_it_running(world, driver, 
     config = world.config(**STOP)
     vm = driver.create(VM, config | {"desired_status": earlier})
     plan = plan_while_starting(world, vm, config | BIGGER)
-    vm._apply(plan.planned, plan.private)
+    vm._apply(plan.planned, plan.private.dump())
     assert not vm.errors
     assert (world.verbs(), world.vm()["status"]) == (["stop", "setMachineType", "start"], "RUNNING")
 

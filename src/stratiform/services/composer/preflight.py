@@ -7,6 +7,8 @@ from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Call, Plan
 from stratiform.schema.codecs import expand_link
 from stratiform.schema.spelling import last_segment, region_of, relative, segment_after
+from stratiform.services.common.machines import check_machine
+from stratiform.services.common.networks import check_subnet
 from stratiform.services.composer import ranges
 from stratiform.services.composer.account import namesake
 from stratiform.services.composer.generations import in_config
@@ -19,7 +21,6 @@ from stratiform.services.composer.image import (
     live_generation,
     same_image,
 )
-from stratiform.services.compute.preflight import check_machine, check_subnet
 from stratiform.values import UNKNOWN, Json, State, Value, dig, first, known, lookup
 
 _ZONES = ("node_config.zone", "database_config.zone")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stratiform.cloud import ApiError, OperationFailed, operations, writes
 from stratiform.engine import Call, Update
+from stratiform.schema import Response
 from stratiform.services.composer.image import is_downgrade
 from stratiform.services.composer.packages import packages
 from stratiform.services.composer.patches import OVERRIDES, PACKAGES, VARIABLES
@@ -81,7 +82,7 @@ def _check(call: Call, image: str) -> Verdict:
             raise
         call.diagnostics.warn("The upgrade goes ahead unchecked", error.detail)
         return Verdict()
-    operation = operations.started_by(path, answer)
+    operation = operations.operation_in(answer, Response.OPERATION, path)
     if operation is None:
         raise Problem("The upgrade could not be checked", f"POST {path} answered with no operation.")
     return _verdict(call, writes.finish(call.api, operation, None).get("response") or {})

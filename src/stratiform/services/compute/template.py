@@ -26,12 +26,12 @@ from stratiform.schema.checks import matches, resource_name
 from stratiform.schema.codecs import ANY_CASE, SHORT_NAME, each
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import segment_after
+from stratiform.services.common.networks import check_subnet
 from stratiform.services.compute import machine, metadata
 from stratiform.services.compute.common import SELF_LINK
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE, keep_idle_subnetwork_project
 from stratiform.services.compute.limits import termination_problems, warn_of_limits, warn_of_missing_image
-from stratiform.services.compute.preflight import check_subnet
 from stratiform.services.compute.template_disks import (
     DISK,
     complete_disks,

@@ -106,6 +106,7 @@ RECORD_SET = Resource("google_dns_record_set", "The records of one name and type
 ],
     service="dns",
     path="projects/{project}/managedZones/{managed_zone}/rrsets/{name}/{type}",
+    with_slashes=("name",),
     imports=("{project}/{managed_zone}/{name}/{type}", "{managed_zone}/{name}/{type}"),
     rules=(exactly_one("rrdatas", "routing_policy"), _values_suit_the_type),
     update=_CHANGE,

@@ -6,6 +6,8 @@ from stratiform.cloud import ApiError
 from stratiform.engine import Call, Plan
 from stratiform.engine.encode import encode
 from stratiform.schema.spelling import last_segment
+from stratiform.services.common.machines import Gpus, check_machine
+from stratiform.services.common.networks import check_external_address, check_subnet
 from stratiform.services.compute.instance.boot_image import IMAGE
 from stratiform.services.compute.instance.interface_updates import names_of, without_external_address
 from stratiform.services.compute.instance.interfaces import PLACEMENT, configured
@@ -17,7 +19,6 @@ from stratiform.services.compute.instance.succession import differences, warn_of
 from stratiform.services.compute.interface_rules import count_problems, layout_problems
 from stratiform.services.compute.limits import termination_problems, warn_of_missing_image
 from stratiform.services.compute.metadata import whole_metadata
-from stratiform.services.compute.preflight import Cards, check_external_address, check_machine, check_subnet
 from stratiform.values import UNKNOWN, Diagnostics, Json, State, first, known, lookup
 
 _SEAT = {**PLACEMENT, "nic_type": "nicType", "vlan": "vlan"}
@@ -144,7 +145,7 @@ def _check(call: Call, config: State, template: Json | None) -> None:
     if template is not None:
         _check_scheduling(call, config, template.get("scheduling") or {})
     machine_type = config["machine_type"] or inherited.get("machineType")
-    machine = check_machine(call, machine_type, ("machine_type",), zone=zone, cards=_cards(config, inherited))
+    machine = check_machine(call, machine_type, ("machine_type",), zone=zone, gpus=_cards(config, inherited))
     blocks, merging = configured(config), config["merge_with_template"]
     if merging is UNKNOWN or (config["network_interface"] and not blocks):
         return
@@ -168,13 +169,13 @@ def _check_scheduling(call: Call, config: State, inherited: Json) -> None:
             call.diagnostics.report(problem)
 
 
-def _cards(config: State, template: Json) -> list[Cards]:
+def _cards(config: State, template: Json) -> list[Gpus]:
     own = config["guest_accelerator"]
     if not own:
         inherited = template.get("guestAccelerators") or ()
-        return [Cards(each.get("acceleratorType"), each.get("acceleratorCount"), (ARGUMENT,)) for each in inherited]
+        return [Gpus(each.get("acceleratorType"), each.get("acceleratorCount"), (ARGUMENT,)) for each in inherited]
     blocks = [] if own is UNKNOWN or UNKNOWN in own else own
-    return [Cards(block["type"], block["count"], ("guest_accelerator", index)) for index, block in enumerate(blocks)]
+    return [Gpus(block["type"], block["count"], ("guest_accelerator", index)) for index, block in enumerate(blocks)]
 
 
 def _seat(call: Call, index: int, interface: Json, block: State) -> State:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 
 from stratiform.schema import SERVER, Field, Kind
-from stratiform.schema.constructors import Options
 from stratiform.schema.field import bind
 
 
-def inheriting(field: Field, changes: Mapping[str, Options] | None = None, path: str = "") -> Field:
+def inheriting(field: Field, changes: Mapping[str, Mapping[str, object]] | None = None, path: str = "") -> Field:
     """Whatever is omitted is the template's, so nothing has a default, and false must be sent to count.
 
     `changes` has further options by dotted path within the field, and "" for the field itself.

@@ -8,10 +8,10 @@ from stratiform.cloud import ApiError, OperationFailed
 from stratiform.engine import Call, Update
 from stratiform.schema import Change, Patch
 from stratiform.schema.spelling import relative
+from stratiform.services.common.networks import EXTERNAL_ADDRESS_CONSTRAINT
 from stratiform.services.compute.instance.power import WHILE_STOPPED
 from stratiform.services.compute.instance.writes import current, ensure, set_or_restore, shows
 from stratiform.services.compute.interfaces import same_alias_range
-from stratiform.services.compute.preflight import EXTERNAL_ADDRESS_CONSTRAINT
 from stratiform.values import Json, Problem, lookup
 
 _GOES_WITH_A_MOVE = ("network", "subnetwork", "networkIP", "stackType", "ipv6Address", "internalIpv6PrefixLength")

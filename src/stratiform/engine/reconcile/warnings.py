@@ -1,0 +1,72 @@
+"""What a plan says about its own decisions."""
+
+import json
+from collections.abc import Iterator
+
+from stratiform.engine.proposal import Effect, Plan, Proposal
+from stratiform.engine.reconcile.replacement import Decision
+from stratiform.engine.steps import Refusal
+from stratiform.engine.validate import doubts
+from stratiform.schema import Change, Resource
+from stratiform.values import Diagnostic, describe, error, lookup, warning
+
+
+def of_decision(proposal: Proposal, decision: Decision) -> Iterator[Diagnostic]:
+    for change, effect in decision.effects:
+        name = describe(change.path)
+        if decision.replace:
+            if effect is Effect.REPLACE and _is_unwritten_default(proposal, change):
+                yield _default_replaces(change)
+        elif effect is Effect.KEEP_OMITTED or (effect is Effect.KEEP_FILLED and change.field.not_in_upstream):
+            detail = (
+                f"The configuration omits `{name}`, which was set before Stratiform managed this resource and cannot "
+                f"change in place. Write it out, or {proposal.remedies.replace} to rebuild the resource without it."
+            )
+            yield warning(f"`{change.field.name}` is left as it is", detail)
+        elif effect is Effect.RECORD:
+            yield unchecked_after_import(change)
+        elif effect is Effect.POSTPONE:
+            detail = (
+                f"`{name}` is not known until apply, and some of its arguments cannot change in place. If one of "
+                "those turns out to differ, the apply leaves this resource as it is and stops with an error."
+            )
+            yield warning("An unknown block may need a replacement", detail, change.path)
+
+
+def unchecked_after_import(change: Change) -> Diagnostic:
+    detail = f"Google does not report `{describe(change.path)}`, so the configured value is only recorded in state."
+    return warning("An imported argument cannot be checked", detail, change.path)
+
+
+def of_refusals(plan: Plan) -> Iterator[Diagnostic]:
+    for step in plan.steps:
+        if isinstance(step, Refusal):
+            yield warning(step.problem.summary, f"The apply will refuse it. {step.problem.detail}", step.problem.path)
+
+
+def of_doubts(resource: Resource, proposal: Proposal) -> Iterator[Diagnostic]:
+    """Errors for the create of a replacement, where a refusal by Google would come after the delete."""
+    if proposal.replaced is None or proposal.settings["preflight"] is False:
+        return
+    for doubt in doubts(resource, proposal.config):
+        # Google has accepted the value that the live object has.
+        if not doubt.path or lookup(proposal.replaced, doubt.path) != lookup(proposal.config, doubt.path):
+            detail = (
+                f"{doubt.detail}\n\nThis plan deletes the resource first, so a refusal would leave you with none. "
+                f"If you are sure that Google accepts it, {proposal.remedies.skip_checks}."
+            )
+            yield error(doubt.summary, detail, doubt.path)
+
+
+def _is_unwritten_default(proposal: Proposal, change: Change) -> bool:
+    default = change.field.fixed_default
+    return default is not None and change.new == default and lookup(proposal.config, change.path) is None
+
+
+def _default_replaces(change: Change) -> Diagnostic:
+    live = json.dumps(change.old or change.field.zero)
+    detail = (
+        f"`{describe(change.path)}` is omitted, which means {json.dumps(change.new)}, and its live value is "
+        f"{live}. To keep the resource, write `{change.field.name} = {live}`."
+    )
+    return warning("A default replaces this resource", detail)

@@ -1,0 +1,104 @@
+"""The three steps that write: a create, a change and a delete."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from stratiform.cloud import ApiError, OperationFailed, operations
+from stratiform.cloud.writes import Progress
+from stratiform.engine.identity import name_taken
+from stratiform.engine.pending import progress_of_create
+from stratiform.engine.private_state import OPERATION
+from stratiform.engine.runner.run import Run
+from stratiform.engine.steps import Create, Delete, Step
+from stratiform.values import Json, dig, lookup
+
+_ATTEMPTS_AT_A_FINGERPRINT = 4
+
+
+def create(run: Run, step: Create) -> Json:
+    """Look before creating, since only then does finding the object after a lost response prove that it is ours."""
+    method = run.resource.create
+    assert method
+    try:
+        if run.find() is not None:
+            raise name_taken(run.resource, run.planned, run.session.provider.remedies)
+        run.name_was_free = True
+    except ApiError as error:
+        # The right to read may come only with the object, and a requestId proves nearly as much.
+        if error.status != 403 or not method.request_id:
+            raise
+        run.name_unchecked = True
+
+    def witness() -> Progress:
+        ours = run.name_was_free or run.private[OPERATION]
+        return progress_of_create(run.resource, run.find() if ours else None)
+
+    return run.write(method, "", step.body, step.query, witness)
+
+
+def delete(run: Run, step: Delete) -> Json:
+    method, status = run.resource.delete, run.resource.status
+    assert method
+    if status and status.blocks_delete and not step.target:
+        # Someone who may delete it but not read it gets Google's own verdict.
+        with suppress(ApiError):
+            for _ in operations.rounds(run.lookup().api):
+                with run.briefly():
+                    live = run.find()
+                if status.of(live) not in status.blocks_delete:
+                    break
+            else:
+                raise run.still_busy(live)
+
+    def witness() -> Progress:
+        live = run.find(step.target)
+        return Progress.DONE if live is None else Progress.UNDER_WAY if run.resource.busy(live) else Progress.NOT_SEEN
+
+    return run.write(method, step.target, None, step.query, witness)
+
+
+def change(run: Run, step: Step, enter: Callable[[Json, str], bool]) -> Json:
+    """Send a write unless it is done. `enter` takes the object to a status, and says whether it had to."""
+
+    def witness() -> Progress:
+        live = run.live(step.target)
+        if not step.target and run.resource.busy(live):
+            return Progress.UNDER_WAY
+        done = step.done(live) if step.done else run.private[OPERATION]
+        return Progress.DONE if done else Progress.NOT_SEEN
+
+    skippable, stale = step.done if step.skip_if_done else None, 0
+    while True:
+        live = run.live(step.target) if step.target else run.at_rest()
+        if skippable and skippable(live):
+            return Json({})
+        if step.needs and enter(run.at_rest() if step.target else live, step.needs):
+            live = run.live(step.target)
+        query = step.query(live) if callable(step.query) else step.query
+        try:
+            return run.write(step.method, step.target, _body(step, live), query, witness)
+        except (ApiError, OperationFailed) as failure:
+            stale += 1
+            if _is_stale(failure) and stale < _ATTEMPTS_AT_A_FINGERPRINT:
+                continue
+            # Someone else may have started an operation, or made this very change, since our read.
+            progress = None
+            if isinstance(failure, ApiError) and failure.status == 400 and not run.private[OPERATION]:
+                with suppress(ApiError):
+                    progress = witness()
+            if progress is Progress.DONE and skippable:
+                return Json({})
+            if progress is not Progress.UNDER_WAY:
+                raise
+
+
+def _body(step: Step, live: Json) -> Json | None:
+    body = step.body(live) if callable(step.body) else step.body
+    if fingerprint := step.method.fingerprint:
+        return Json({**(body or {}), fingerprint.rpartition(".")[2]: dig(lookup(live, step.part), fingerprint)})
+    return body
+
+
+def _is_stale(failure: ApiError | OperationFailed) -> bool:
+    unmet = failure.status == 412 if isinstance(failure, ApiError) else "CONDITION_NOT_MET" in failure.codes
+    return unmet and "fingerprint" in failure.detail.lower()

@@ -1,0 +1,98 @@
+"""Making an object match a configuration from plain Python, with no stored state.
+
+A configuration is a dict that leaves out what is unset, with a bare dict for a single block.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from stratiform.engine import planning
+from stratiform.engine.private_state import PrivateState
+from stratiform.engine.proposal import Plan
+from stratiform.engine.provider import Provider
+from stratiform.engine.reading import Outcome, begin_import, refresh
+from stratiform.engine.resource_type import ResourceType
+from stratiform.engine.runner import apply
+from stratiform.engine.validate import validate
+from stratiform.schema import LOCAL, Field, Kind
+from stratiform.values import UNKNOWN, Diagnostic, Diagnostics, Problem, State, Value, clone, describe
+
+
+def preview(kind: ResourceType, provider: Provider, wanted: Mapping[str, Value]) -> Plan:
+    """What `ensure` would do. It only reads."""
+    config = configuration(kind.resource.fields, wanted)
+    _raise_errors(validate(kind.resource, config))
+    found = _find(kind, provider, config)
+    plan = planning.plan(kind, provider, config, found.state, found.private)
+    _raise_errors([*plan.diagnostics, *(plan.successor.diagnostics if plan.successor else ())])
+    return plan
+
+
+def ensure(
+    kind: ResourceType,
+    provider: Provider,
+    wanted: Mapping[str, Value],
+    *,
+    allow_replace: bool = False,
+    replace: bool = False,
+) -> Outcome:
+    """Create or update the object, and return its state and the warnings. It raises a Problem if that fails.
+
+    A change that needs a new object is refused without `allow_replace`. With `replace`, it is rebuilt in any case.
+    """
+    plan = preview(kind, provider, wanted)
+    diagnostics, prior = Diagnostics(plan.diagnostics), plan.prior
+    if plan.replace and not (allow_replace or replace):
+        detail = f"{', '.join(map(describe, plan.replace))} cannot change in place. Pass `allow_replace=True`."
+        raise Problem("This change needs a replacement", detail, plan.replace[0])
+    if prior is not None and (plan.replace or replace):
+        config, private = configuration(kind.resource.fields, wanted), plan.private
+        plan = planning.plan(kind, provider, config, None, PrivateState(), replaced=prior)
+        _raise_errors(plan.diagnostics)
+        diagnostics += _raise_errors(apply(kind, provider, prior, None, private).diagnostics)
+    if plan.empty:
+        return Outcome(prior, plan.private, diagnostics)
+    outcome = apply(kind, provider, plan.prior, plan.planned, plan.private)
+    return outcome._replace(diagnostics=Diagnostics([*diagnostics, *_raise_errors(outcome.diagnostics)]))
+
+
+def remove(kind: ResourceType, provider: Provider, target: str | Mapping[str, Value]) -> bool:
+    """Delete the object of this id, or of these arguments. Returns whether there was one."""
+    found = _find(kind, provider, target if isinstance(target, str) else configuration(kind.resource.fields, target))
+    if found.state is not None:
+        _raise_errors(apply(kind, provider, found.state, None, found.private).diagnostics)
+    return found.state is not None
+
+
+def configuration(fields: tuple[Field, ...], given: Mapping[str, Value]) -> State:
+    """The engine's form of a configuration: every argument present, and each block in a list."""
+    if strangers := given.keys() - {field.name for field in fields}:
+        raise Problem("Unknown argument", f"There is no argument {', '.join(sorted(strangers))}.")
+    config = State({})
+    for field in fields:
+        value = given.get(field.name)
+        if value is None:
+            value = field.absent
+        elif field.fields and value is not UNKNOWN and field.kind is Kind.OBJECT:
+            value = configuration(field.fields, value)
+        elif field.fields and value is not UNKNOWN:
+            value = [configuration(field.fields, item) for item in ([value] if isinstance(value, dict) else value)]
+        config[field.name] = clone(value)
+    return config
+
+
+def _find(kind: ResourceType, provider: Provider, target: str | State) -> Outcome:
+    if not isinstance(target, str):
+        local = [field.name for field in kind.resource.fields if field.update is LOCAL and not field.sent_as]
+        target = State({name: target[name] for name in (*kind.resource.path_arguments, *local) if target[name]})
+    state, private, _ = begin_import(kind, provider, target)
+    assert state
+    found = refresh(kind, provider, state, private)
+    _raise_errors(found.diagnostics)
+    return found
+
+
+def _raise_errors(diagnostics: Sequence[Diagnostic]) -> Sequence[Diagnostic]:
+    for severity, summary, detail, path in diagnostics:
+        if severity == "error":
+            raise Problem(summary, detail, path)
+    return diagnostics

@@ -1,0 +1,130 @@
+"""A resource's life as Terraform drives it: the engine's calls, with what Terraform's order of calls adds to them."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from stratiform.engine import Plan, PrivateField, PrivateState, Provider, ResourceType, planning, reading, runner
+from stratiform.engine.diff import diff
+from stratiform.engine.identity import locate
+from stratiform.engine.private_state import IMPORTED
+from stratiform.engine.reconcile.replacement import is_within
+from stratiform.plugin import legacy, unknowns, upstream
+from stratiform.plugin.notes import Notes
+from stratiform.plugin.private import dump, load
+from stratiform.schema import Resource
+from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, describe, find_all, first
+
+LAST_READ = PrivateField("last_read", "")
+"""A random name for the read that this state came from. It is there only while `imported` is."""
+REPLACED = PrivateField[dict[str, Value] | None]("replaced", None)
+"""In the plan of a replacement only: the old object's private state. Terraform gives its delete the create's plan."""
+
+_DESTROYING = "If you are destroying it, add `-refresh=false`, which skips this check."
+
+
+class Result(NamedTuple):
+    state: State | None
+    """None when the object does not exist."""
+    private: bytes
+    diagnostics: Diagnostics
+
+
+class Lifecycle:
+    """It lasts for one phase of one command, as the plugin's process does."""
+
+    def __init__(self, provider: Provider, notes: Notes) -> None:
+        self._provider = provider
+        self._notes = notes
+        self._refreshed: set[str] = set()
+        self._existing: dict[str, tuple[State, PrivateState]] = {}
+        """By id and by configuration. Terraform plans the create of a replacement with no word of the old object."""
+
+    def begin_import(self, kind: ResourceType, target: str | State) -> Result:
+        state, private, diagnostics = reading.begin_import(kind, self._provider, target)
+        return Result(state, dump(private), diagnostics)
+
+    def read(self, kind: ResourceType, stored: State, data: bytes) -> Result:
+        if legacy.serves(kind):  # TRANSITION
+            return Result(*legacy.read(kind, self._provider, stored, data))
+        key, private = _key(kind.resource, stored["id"]), load(data)
+        if private[LAST_READ] and private[LAST_READ] == self._notes.get(f"empty plan {key}"):
+            # The stored state matched a whole configuration, so an argument that is added now is an edit.
+            private = private.without(IMPORTED)
+        state, private, diagnostics = reading.refresh(kind, self._provider, stored, private)
+        private = private.set(LAST_READ, secrets.token_hex(8) if private[IMPORTED] else "")
+        self._refreshed.add(key)
+        if state is not None:
+            self._existing[key] = state, private
+        return Result(state, dump(private, data), diagnostics)
+
+    def plan(self, kind: ResourceType, config: State, prior: State | None, data: bytes) -> tuple[Plan, bytes]:
+        if legacy.serves(kind):  # TRANSITION
+            return legacy.plan(kind, self._provider, config, prior, data)  # type: ignore[no-any-return]
+        if prior is None:
+            return self._plan_create(kind, config, load(data))
+        resource, private = kind.resource, load(data)
+        key = _key(resource, prior["id"])
+        self._existing[key] = self._existing[_key(resource, config)] = prior, private
+        plan = planning.plan(kind, self._provider, config, prior, private)
+        diagnostics = [*map(_with_way_past, plan.diagnostics), *upstream.warnings(resource, plan, prior)]
+        # The plan that Terraform makes during an apply follows no read.
+        were_unknown = () if key in self._refreshed else self._notes.get(f"unknown {key}") or ()
+        if late := [path for path in plan.replace if is_within(path, were_unknown)]:
+            diagnostics = [unknowns.late_replacement(late)]
+        self._notes[f"unknown {key}"] = list(map(describe, unknowns.unknown_paths(plan)))
+        if plan.empty and private[LAST_READ]:
+            self._notes[f"empty plan {key}"] = private[LAST_READ]
+        plan = replace(plan, planned=unknowns.planned_state(resource, plan), diagnostics=tuple(diagnostics))
+        return plan, dump(plan.private, data)
+
+    def apply(self, kind: ResourceType, prior: State | None, planned: State | None, data: bytes) -> Result:
+        if legacy.serves(kind):  # TRANSITION
+            return Result(*legacy.apply(kind, self._provider, prior, planned, data))
+        private = load(data)
+        if prior is not None and planned is None:
+            self._existing.pop(_key(kind.resource, prior["id"]), None)
+            private = private if private[REPLACED] is None else PrivateState(private[REPLACED])
+        if prior and planned and (refusals := _parted_aliases(kind.resource, planned)):
+            return Result(prior, data, refusals)
+        state, private, diagnostics = runner.apply(kind, self._provider, prior, planned, private.without(REPLACED))
+        return Result(state, dump(private.without(LAST_READ), data), diagnostics)
+
+    def _plan_create(self, kind: ResourceType, config: State, given: PrivateState) -> tuple[Plan, bytes]:
+        """`given` is blank, except in the second plan of a replacement, where it is the first plan's."""
+        resource = kind.resource
+        old = self._existing.get(_key(resource, config))
+        # With a part of the id unknown or missing, it names no object that exists.
+        with suppress(Problem):
+            named = State({name: config[name] for name in resource.path_arguments})
+            old = old or self._existing.get(_key(resource, locate(resource, self._provider.settings, named)["id"]))
+        plan = planning.plan(kind, self._provider, config, None, PrivateState(), old[0] if old else None)
+        if old:
+            plan = replace(plan, diagnostics=tuple(map(_with_way_past, plan.diagnostics)))
+        replaced = given.as_dict() or (old[1].as_dict() if old else None)
+        return plan, dump(plan.private.set(REPLACED, replaced))
+
+
+def _key(resource: Resource, id_or_config: str | State) -> str:
+    return f"{resource.name} {id_or_config}"
+
+
+def _with_way_past(diagnostic: Diagnostic) -> Diagnostic:
+    """A destroy begins with an ordinary plan, so an error in the plan of an existing resource stops it too."""
+    stops_destroy = diagnostic.severity == "error"
+    return diagnostic._replace(detail=f"{diagnostic.detail}\n\n{_DESTROYING}") if stops_destroy else diagnostic
+
+
+def _parted_aliases(resource: Resource, planned: State) -> Diagnostics:
+    """Errors for a block whose two names differ. That happens when `ignore_changes` resets one after our plan."""
+    errors = Diagnostics()
+    for alias in resource.aliases:
+        for parent, _ in find_all(planned, alias.path):
+            if any(diff(alias.fields, first(parent[alias.alias_of]), first(parent[alias.name]))):
+                detail = (
+                    f"`{alias.name}` and `{alias.alias_of}` are one block, but `ignore_changes` works only on the name "
+                    "that the configuration uses. Nothing was changed. Rename it there too."
+                )
+                errors.error("ignore_changes names the other block", detail)
+    return errors

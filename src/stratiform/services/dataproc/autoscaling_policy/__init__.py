@@ -1,0 +1,13 @@
+"""google_dataproc_autoscaling_policy."""
+
+from stratiform.engine import ResourceType, Transition
+from stratiform.engine.steps import Delete, Steps
+from stratiform.services.common.in_use import explain_in_use
+from stratiform.services.dataproc.autoscaling_policy.fields import POLICY
+
+
+class AutoscalingPolicy(ResourceType):
+    resource = POLICY
+
+    def delete_steps(self, delete: Transition) -> Steps:
+        return [Delete(explain=explain_in_use)]

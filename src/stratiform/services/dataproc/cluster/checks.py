@@ -1,0 +1,117 @@
+"""The warnings and errors of a cluster's plan."""
+
+from collections.abc import Iterator
+
+from stratiform.engine import Lookup, Plan
+from stratiform.schema import STATUS, Patch
+from stratiform.services.common.machines import Gpus, check_machine
+from stratiform.services.common.networks import check_external_address, check_subnet
+from stratiform.services.dataproc.cluster import paths, planning
+from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
+from stratiform.services.dataproc.cluster.steps import START_IT
+from stratiform.values import UNKNOWN, Diagnostic, Path, State, Value, dig, error, find_all, first, warning
+
+_GROUPS = (
+    "master_config",
+    "worker_config",
+    "preemptible_worker_config",
+    "auxiliary_node_groups.node_group.node_group_config",
+)
+
+
+def check_plan(plan: Plan) -> Iterator[Diagnostic]:
+    if plan.prior is None:
+        yield from _conflicts_at_create(plan.config)
+    elif not plan.replace:
+        yield from _preemptible_after_all(plan, plan.prior)
+        yield from _resizes_by_detaching(plan, plan.prior)
+        yield from _status(plan, plan.prior)
+
+
+def _conflicts_at_create(config: State) -> Iterator[Diagnostic]:
+    """These are fine on a cluster that exists: it may have been resized since, or imported."""
+    if first(config["cluster_config"]) and first(config["virtual_cluster_config"]):
+        detail = "A cluster runs on GKE or on VMs. Remove `cluster_config` or `virtual_cluster_config`."
+        yield error("Conflicting blocks", detail, ("cluster_config",))
+    fewest, count = paths.MIN_WORKERS.of(config), paths.WORKER_COUNT.of(config)
+    if isinstance(fewest, int) and isinstance(count, int) and fewest > count:
+        detail = f"It must not be above `num_instances`, which is {count}."
+        yield error("Conflicting arguments", detail, paths.MIN_WORKERS.path)
+
+
+def _preemptible_after_all(plan: Plan, prior: State) -> Iterator[Diagnostic]:
+    live = paths.PREEMPTIBILITY.of(prior)
+    if live and live != "NON_PREEMPTIBLE" and planning.legacy_property(plan.config, prior) == "false":
+        detail = (
+            f'The property `{LEGACY_PROPERTY}` is "false", but this cluster\'s are {live}. Nothing is replaced. '
+            'To rebuild the cluster with workers that stay, set `preemptibility = "NON_PREEMPTIBLE"`.'
+        )
+        yield warning("The secondary workers are preemptible", detail)
+
+
+def _resizes_by_detaching(plan: Plan, prior: State) -> Iterator[Diagnostic]:
+    if paths.POLICY_URI.of(plan.planned):
+        return
+    for group, size in planning.groups_to_restore(plan.config, prior, plan.planned).items():
+        live = planning.live_size(group, prior)
+        detail = (
+            f"`{group.path[-1]}` goes from the autoscaler's {live} VMs to the configured {size}. "
+            f"To keep them, set its `num_instances` to {live}."
+        )
+        yield warning("Detaching the policy resizes the cluster", detail)
+
+
+def _status(plan: Plan, prior: State) -> Iterator[Diagnostic]:
+    name, status, desired = prior["name"], prior["status"], plan.planned["desired_state"]
+    if status in ("ERROR", "ERROR_DUE_TO_UPDATE"):
+        detail = f"{prior['status_detail'] or 'Google gives no reason.'}\n\nTo rebuild it, {plan.remedies.replace}."
+        yield warning(f"Cluster {name} is in state {status}", detail)
+    if status != "STOPPED":
+        return
+    patched = any(isinstance(each.field.update, Patch) and each.field.update is not STATUS for each in plan.changes)
+    if not desired:
+        # Not an error, which would also block a destroy or a replacement.
+        yield warning("A stopped cluster cannot be updated" if patched else f"Cluster {name} is stopped", START_IT)
+    elif patched and desired == "STOPPED":
+        detail = "Google updates only a running cluster, so it is started for this update and then stopped again."
+        yield warning(f"Cluster {name} will run for a while", detail)
+
+
+def check_create(lookup: Lookup, plan: Plan) -> None:
+    config = plan.config
+    if not first(config["cluster_config"]):
+        return
+    # The configuration, not the plan: there an omitted zone is unknown, and here it means that Dataproc picks one.
+    zone, region = paths.ZONE.of(config), plan.planned["region"]
+    for group, path in _groups(config):
+        accelerators = group["accelerators"] if isinstance(group["accelerators"], list) else []
+        gpus = [
+            Gpus(each["accelerator_type"], each["accelerator_count"], (*path, "accelerators"))
+            for each in accelerators
+            if each is not UNKNOWN
+        ]
+        check_machine(
+            lookup, _machine_type(config, group), (*path, "machine_type"), zone=zone, region=region, gpus=gpus
+        )
+    if shared := first(paths.GCE.of(config)):
+        internal_only = shared["internal_ip_only"]
+        path = (*paths.GCE.path, 0, "subnetwork" if shared["subnetwork"] else "internal_ip_only")
+        network = shared["network"] or "default"
+        check_subnet(lookup, shared["subnetwork"], path, region=region, network=network, internal_only=internal_only)
+        if not internal_only:
+            check_external_address(
+                lookup, (*paths.GCE.path, 0, "internal_ip_only"), "Set `internal_ip_only = true`.", zone=zone
+            )
+
+
+def _groups(config: State) -> Iterator[tuple[State, Path]]:
+    for name in _GROUPS:
+        for group, path in find_all(config, f"cluster_config.{name}.machine_type"):
+            if group is not UNKNOWN:
+                yield group, path[:-1]
+
+
+def _machine_type(config: State, group: State) -> Value:
+    """Secondary workers that name no machine type take the primary workers'."""
+    follows = "preemptibility" in group and not dig(group, "instance_flexibility_policy.instance_selection_list")
+    return group["machine_type"] or (paths.WORKER_MACHINE_TYPE.of(config) if follows else None)

@@ -1,0 +1,86 @@
+"""What reading a cluster needs beyond its declaration."""
+
+from urllib.parse import quote
+
+from stratiform.engine import Lookup, PrivateState, Purpose, Reading
+from stratiform.engine.private_state import IMPORTING, RESOLVED
+from stratiform.schema import Change
+from stratiform.schema.codecs import expand_link
+from stratiform.schema.spelling import last_segment, segment_after
+from stratiform.services.dataproc.cluster import nodes, paths
+from stratiform.services.dataproc.cluster.private import JUST_IMPORTED
+from stratiform.services.dataproc.cluster.rules import only_machine_type
+from stratiform.values import UNKNOWN, Diagnostic, Json, State, describe, first, warning
+
+_HEADING_FOR = {"RUNNING": "RUNNING", "STARTING": "RUNNING", "STOPPED": "STOPPED", "STOPPING": "STOPPED"}
+_SECONDS_FOR_ADDRESSES = 60
+
+
+def adjust_state(state: State, reading: Reading) -> None:
+    if state["desired_state"]:
+        state["desired_state"] = _HEADING_FOR.get(state["status"], state["desired_state"])
+    if choices := paths.SECONDARY_CHOICES.of(state):
+        first(paths.SECONDARY.of(state))["machine_type"] = only_machine_type(choices)
+    schedule = first(paths.LIFECYCLE.of(state))
+    for lifetime, end in paths.LIFETIMES.items():
+        if schedule.get(lifetime) and not schedule[end]:
+            schedule[lifetime] = None
+    if paths.POLICY_URI.of(state) and reading.purpose is not Purpose.PROGRESS:
+        _keep_configured_sizes(state, reading)
+    if reading.private[IMPORTING] and not paths.WORKER_COUNT.of(state):
+        # Generated configuration would spell out the 0, which is valid only beside what allows it.
+        first(paths.WORKERS.of(state))["num_instances"] = None
+
+
+def _keep_configured_sizes(state: State, reading: Reading) -> None:
+    """The autoscaler's work is no drift. A size that this update sets is still read, to see that it was applied."""
+    for group in paths.RESIZABLE:
+        before, prior = (first(group.of(each)).get("num_instances") for each in (reading.before, reading.prior))
+        sent = reading.purpose is Purpose.UPDATED and before != prior and not reading.private[JUST_IMPORTED]
+        if isinstance(before, int) and not sent:
+            first(group.of(state))["num_instances"] = before
+
+
+def remember(lookup: Lookup, state: State, live: Json) -> PrivateState:
+    private = lookup.private
+    return private.set(JUST_IMPORTED, private[IMPORTING]) if lookup.purpose is Purpose.REFRESH else private
+
+
+def read_related(state: State, lookup: Lookup, live: Json) -> None:
+    previous = (lookup.prior and lookup.prior["nodes"]) or {}
+    found = {name: previous[name] for name in nodes.roles(state) if name in previous} or None
+    with lookup.related("the nodes' addresses", nodes.PERMISSION, essential=lookup.purpose is Purpose.DATA_SOURCE):
+        if lookup.purpose in (Purpose.CREATED, Purpose.UPDATED) and lookup.state["nodes"] is UNKNOWN:
+            found = _wait_for_addresses(lookup, state)
+        else:
+            found = nodes.find_nodes(lookup.client("compute").briefly(), state)
+    nodes.publish(state, found)
+
+
+def _wait_for_addresses(lookup: Lookup, state: State) -> dict[str, nodes.Node]:
+    """Secondary workers may get their addresses only after the operation that asked for them has ended."""
+    secondary = {name for name, role in nodes.roles(state).items() if role == "secondary_worker"}
+    for compute in lookup.polling("compute", _SECONDS_FOR_ADDRESSES):
+        found = nodes.find_nodes(compute, state)
+        if secondary <= found.keys():
+            return found
+    lookup.diagnostics.append(late_secondaries(f"{', '.join(sorted(secondary - found.keys()))} had no address."))
+    return found
+
+
+def late_secondaries(reason: str) -> Diagnostic:
+    detail = f"{reason} They are left out of `nodes` until a later plan finds them."
+    return warning("Some secondary workers are not there yet", detail)
+
+
+def stands_for(lookup: Lookup, change: Change) -> bool | None:
+    """Whether `preview` or an image family is what gave the cluster its image."""
+    if change.field.name == "image_version":
+        # No API tells which version was the preview, so only a remembered other value shows an edit.
+        return change.new.startswith("preview") and describe(change.path) not in lookup.private[RESOLVED]
+    wanted, stored = (expand_link(each, "global/images", lookup.place) for each in (change.new, change.old))
+    if "/family/" not in wanted or "/family/" in stored:
+        return False
+    if segment_after(wanted, "projects") != segment_after(stored, "projects"):
+        return False
+    return bool(lookup.client("compute").look_up(quote(stored, safe="/:")).get("family") == last_segment(wanted))

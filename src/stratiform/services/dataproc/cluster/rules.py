@@ -1,0 +1,100 @@
+"""The clusters that Google refuses, as far as the configuration alone tells."""
+
+from collections.abc import Iterator
+
+from stratiform.schema.rules import AsWritten
+from stratiform.schema.spelling import region_of
+from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
+from stratiform.services.dataproc.cluster.paths import ZONE
+from stratiform.values import UNKNOWN, Doubt, Problem, State, Value, dig, first, known, lookup
+
+ZERO_WORKERS_PROPERTY = "dataproc:dataproc.allow.zero.workers"
+_MOST_LABELS = 32
+
+
+def setting(cluster_config: Value, key: str) -> Value:
+    """A property's configured value in lower case, or None or UNKNOWN."""
+    value = lookup(dig(cluster_config, "software_config.override_properties"), (key,))
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def both_are_urls(network: str, subnetwork: str) -> bool:
+    """As Google reports them, and so as generated configuration has them."""
+    return network.startswith("https://") and subnetwork.startswith("https://")
+
+
+def one_way_to_name_machines(group: State) -> Iterator[Problem]:
+    machine_type, choices = group["machine_type"], dig(group, "instance_flexibility_policy.instance_selection_list")
+    if machine_type and choices and known([machine_type, choices]) and only_machine_type(choices) != machine_type:
+        detail = "`machine_type` is short for an `instance_selection_list` of one. Set only one of the two."
+        yield Problem("Conflicting arguments", detail, ("machine_type",))
+
+
+def only_machine_type(choices: list[State]) -> str:
+    types = [name for choice in choices for name in choice["machine_types"] or ()]
+    return types[0] if len(types) == 1 else ""
+
+
+def _worker_counts(config: State) -> Iterator[Problem]:
+    kind, zero_allowed = config["cluster_type"], setting(config, ZERO_WORKERS_PROPERTY)
+    workers, path = dig(config, "worker_config.num_instances"), ("worker_config", 0, "num_instances")
+    if workers == 0 and kind not in (UNKNOWN, "SINGLE_NODE", "ZERO_SCALE") and zero_allowed not in (UNKNOWN, "true"):
+        detail = (
+            "Dataproc reads 0 as unset, and would make 2 workers. For none, set `cluster_type` to SINGLE_NODE or "
+            f'ZERO_SCALE, or the property `{ZERO_WORKERS_PROPERTY}` to "true".'
+        )
+        yield Problem("A standard cluster needs at least 2 workers", detail, path)
+    if workers not in (None, 0, UNKNOWN) and kind in ("SINGLE_NODE", "ZERO_SCALE"):
+        yield Problem(f"A {kind} cluster has no primary workers", "Remove `num_instances`, or set it to 0.", path)
+    if kind == "SINGLE_NODE":
+        for group, most in (("master_config", 1), ("preemptible_worker_config", 0)):
+            count = dig(config, f"{group}.num_instances")
+            if isinstance(count, int) and count > most:
+                detail = f"Set `{group}.num_instances` to {most}, or use another `cluster_type`."
+                yield Problem("A SINGLE_NODE cluster is one VM", detail, (group, 0, "num_instances"))
+
+
+def _legacy_property(config: State) -> Iterator[Problem]:
+    legacy, explicit = setting(config, LEGACY_PROPERTY), dig(config, "preemptible_worker_config.preemptibility")
+    stated = legacy in ("true", "false") and explicit not in (None, "", UNKNOWN, "PREEMPTIBILITY_UNSPECIFIED")
+    if stated and (legacy == "false") != (explicit == "NON_PREEMPTIBLE"):
+        detail = (
+            f'The property `{LEGACY_PROPERTY}` is "{legacy}", but `preemptibility` is {explicit}. Remove the property.'
+        )
+        yield Problem("Conflicting arguments", detail, ("preemptible_worker_config", 0, "preemptibility"))
+
+
+def _scheduled_stop(config: State) -> Iterator[Problem]:
+    schedule = first(config["lifecycle_config"])
+    stops = [name for name in ("idle_stop_ttl", "auto_stop_time", "auto_stop_ttl") if schedule.get(name)]
+    if not stops or schedule[stops[0]] is UNKNOWN:
+        return
+    for group in ("master_config", "worker_config", "preemptible_worker_config"):
+        if dig(config, f"{group}.disk_config.num_local_ssds") not in (None, 0, UNKNOWN):
+            detail = f"Remove `{stops[0]}`, or the local SSDs of `{group}`."
+            yield Problem(
+                "A cluster with local SSDs cannot stop on a schedule", detail, ("lifecycle_config", 0, stops[0])
+            )
+
+
+def _placement(config: State) -> Iterator[Problem]:
+    region, zone = config["region"] or "global", ZONE.of(config)
+    if not known([region, zone]):
+        return
+    if region == "global" and not zone and not config["virtual_cluster_config"]:
+        detail = "`region` defaults to global, not to the provider's region. Set it, or set `gce_cluster_config.zone`."
+        yield Problem("The global region cannot pick a zone", detail, ("region",))
+    elif zone and region not in ("global", region_of(zone)):
+        path = ("cluster_config", 0, "gce_cluster_config", 0, "zone")
+        yield Problem(
+            "The zone is in another region", f"{zone} is not in {region}. Use a zone such as {region}-b.", path
+        )
+
+
+def _label_count(config: State) -> Iterator[Problem]:
+    if isinstance(config["labels"], dict) and len(config["labels"]) > _MOST_LABELS:
+        yield Doubt("Too many labels", f"A cluster takes at most {_MOST_LABELS}.", ("labels",))
+
+
+CLUSTER_CONFIG = (_worker_counts, AsWritten(_legacy_property), _scheduled_stop)
+CLUSTER = (_placement, _label_count)
