@@ -17,6 +17,7 @@ PINS = {
     "terraform-provider-google": "7.33.0",
     "terraform-provider-local": "2.9.0",
     "google-cloud-sdk": "588.0.0",
+    "openjdk": "17.0.18",
     "openssh": "10.5p1",
     "tflint": "0.62.1",
 }

@@ -10,6 +10,7 @@ import pytest
 
 from stratiform.sandbox.server.listener import serving
 from stratiform.sandbox.session.environment import client_environment
+from stratiform.sandbox.session.sign_in import TOKEN
 from tests.support.discovery import Judge
 
 # Methods that are POST but change nothing.
@@ -37,15 +38,17 @@ class Answer(NamedTuple):
 
 
 class Sandbox:
-    def __init__(self, url, judge=None):
+    def __init__(self, url, judge=None, token=None):
         self.url = url
         self.judge = judge
-        self.environment = client_environment(url)
+        self.token = token
+        self.environment = client_environment(url, token or TOKEN)
 
     def send(self, method, path, content=None, headers=None):
         """Any bytes, and the answer whatever its status."""
         with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)) as connection:
-            connection.request(method, path, content, headers or {})
+            signed = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+            connection.request(method, path, content, signed | (headers or {}))
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
 
@@ -88,10 +91,10 @@ class Sandbox:
 
 
 @contextmanager
-def running_sandbox(data=None, **options):
+def running_sandbox(data=None, token=None, **options):
     judge = Judge()
     with serving(data, observer=judge.observe, **options) as url:
-        yield Sandbox(url, judge)
+        yield Sandbox(url, judge, token)
     violations = judge.violations()
     assert not violations, "Traffic breaks the discovery documents:\n" + "\n".join(violations[:20])
 

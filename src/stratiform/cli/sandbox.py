@@ -36,6 +36,9 @@ Duration = Annotated[
 Fresh = Annotated[
     bool, typer.Option("--fresh", help="First erase the sandbox's objects and the Terraform state of earlier runs.")
 ]
+RunJobs = Annotated[
+    bool, typer.Option("--run-jobs", help="Really run Dataproc's Spark jobs, on this machine and as you. Needs Java.")
+]
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -45,6 +48,7 @@ def run(
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
     fresh: Fresh = False,
+    run_jobs: RunJobs = False,
 ) -> None:
     """Start the sandbox, run a command pointed at it, and exit with the command's status.
 
@@ -55,11 +59,14 @@ def run(
       tofu init -backend=false
       stratiform sandbox run -- tofu apply
       stratiform sandbox run --fresh -- tofu test
+      stratiform sandbox run --run-jobs -- python pipeline.py
       stratiform sandbox run -- gcloud compute instances list --project demo
     """
     from stratiform.sandbox.session.commands import sandbox_session
 
-    opening = sandbox_session(data, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
+    opening = sandbox_session(
+        data, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh, run_jobs=run_jobs
+    )
     with _refusals(), opening as session:
         try:
             status = session.run(command)
@@ -82,6 +89,7 @@ def serve(
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
     fresh: Fresh = False,
+    run_jobs: RunJobs = False,
 ) -> None:
     """Serve until Ctrl-C. Open the URL in a browser to see what exists.
 
@@ -93,7 +101,9 @@ def serve(
     from stratiform.sandbox.session.commands import sandbox_session
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    opening = sandbox_session(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
+    opening = sandbox_session(
+        data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh, run_jobs=run_jobs
+    )
     with suppress(KeyboardInterrupt), _refusals(), opening as session:
         typer.echo(f"The sandbox is at {session.url}")
         typer.echo(f"In another shell: {connect_command(session.url, session.data)}")
@@ -113,6 +123,7 @@ def env(
     Example:
       eval "$(stratiform sandbox env --url http://127.0.0.1:8787)"
     """
+    from stratiform.sandbox.session import tokens
     from stratiform.sandbox.session.commands import Session
     from stratiform.sandbox.session.environment import UNSET
 
@@ -120,7 +131,8 @@ def env(
     if not (address and 0 < int(address[1]) <= 65535):
         _fail(f"'{url}' is not a sandbox's URL, which looks like http://127.0.0.1:{DEFAULT_PORT}.")
     with _refusals():
-        variables = Session(f"http://127.0.0.1:{address[1]}", data.resolve()).isolating_environment(os.environ)
+        session = Session(f"http://127.0.0.1:{address[1]}", data.resolve(), tokens.read(data))
+        variables = session.isolating_environment(os.environ)
     for name, value in variables.items():
         typer.echo(f"export {name}={shlex.quote(value)}")
     for name in filter(os.environ.__contains__, UNSET):

@@ -44,3 +44,10 @@ def content(sandbox, uri):
 def output(sandbox, owner):
     uri = owner.get("driverOutputResourceUri") or owner["runtimeInfo"]["outputUri"]
     return content(sandbox, f"{uri}.000000000") or ""
+
+
+def upload(sandbox, uri, text):
+    """Gives the object's URI with its generation, as gcloud does."""
+    bucket, _, name = uri.removeprefix("gs://").partition("/")
+    path = f"/upload/storage/v1/b/{bucket}/o?name={quote(name, safe='')}"
+    return f"{uri}#{sandbox.send('POST', path, text.encode() if isinstance(text, str) else text).json()['generation']}"

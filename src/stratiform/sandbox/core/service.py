@@ -16,7 +16,7 @@ from stratiform.sandbox.core.world import Operation, World
 Handler = Callable[[Request], Json | Reply | None]
 Lines = Callable[[World, Row], Iterable[Sequence[object]]]
 _Handler = TypeVar("_Handler", bound=Handler)
-_NOT_SERVICES = ("core", "server", "session")
+_NOT_SERVICES = ("core", "server", "session", "spark")
 
 
 class Route(NamedTuple):

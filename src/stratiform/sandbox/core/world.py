@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 from stratiform.sandbox.core.errors import ApiError
+from stratiform.sandbox.core.processes import Processes
 from stratiform.sandbox.core.stamps import number_from, project_number
 from stratiform.sandbox.core.store import Json, Store
 
@@ -84,6 +85,8 @@ class World:
     ) -> None:
         self.store = store
         self.operation_seconds = operation_seconds
+        self.processes: Processes | None = None
+        """Only a sandbox that runs jobs has these."""
         self.notices: dict[str, str] = {}
         """What the user is told at the end of the run, each under a key for its subject."""
         self._furnishers = list(furnishers)

@@ -25,6 +25,8 @@ class Workflow:
     fault: str
     """The message with which a fault makes its jobs fail, if any."""
     metadata: Json
+    runner: str
+    """Its jobs start only under this `drivers.runner`, so none is run by a sandbox that did not accept it."""
     failure: Json | None = None
 
     @property
@@ -49,13 +51,15 @@ def start(request: Request, template: Json, metadata: Json) -> Json:
     metadata |= {"state": "PENDING", "startTime": timestamp(), "graph": {"nodes": nodes}}
     metadata |= {"dagTimeout": template["dagTimeout"]} if "dagTimeout" in template else {}
     fault = drivers.asked_by_fault(request)
-    workflow = Workflow(region_path(request), template, secrets.token_hex(6), fault.failure, metadata)
+    runner = drivers.runner(request.world)
+    workflow = Workflow(region_path(request), template, secrets.token_hex(6), fault.failure, metadata, runner)
     if selector := at(template, "placement.clusterSelector"):
         cluster = jobs.select_cluster(request.world, workflow.region, selector["clusterLabels"])
     else:
         cluster = _create_cluster(request.world, workflow)
     metadata |= {field: cluster[field] for field in ("clusterName", "clusterUuid")}
     request.store.put(KIND, name, vars(workflow))
+    request.world.notices[name] = f"The workflow {name} had not ended when the sandbox stopped."
     request.world.later(0, _advance(name), stalled=fault.stalls)
     target = metadata.get("template", request.path)
     return operations.begin(request, name, "INSTANTIATE", target, "WorkflowMetadata", _cancel(name), metadata)
@@ -150,6 +154,8 @@ def _advance(world: World, name: str) -> None:
     workflow = Workflow(**world.store.get(KIND, name) or {})
     metadata = workflow.metadata
     metadata["state"] = "RUNNING"
+    if workflow.runner != drivers.runner(world):
+        workflow.fail(operations.aborted(drivers.INTERRUPTED))
     if "deleteCluster" not in metadata and _has_ended(world, workflow, "createCluster") and _run_jobs(world, workflow):
         metadata |= {"dagEndTime": timestamp()} if "dagTimeout" in metadata else {}
         _delete_cluster(world, workflow)
@@ -159,6 +165,7 @@ def _advance(world: World, name: str) -> None:
     if has_ended:
         metadata |= {"state": "DONE", "endTime": timestamp()}
         world.store.delete(KIND, name)
+        world.notices.pop(name, None)
         operations.end(world, name, None, ApiError(**workflow.failure) if workflow.failure else None)
     else:
         world.store.put(KIND, name, vars(workflow))

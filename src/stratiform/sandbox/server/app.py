@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -14,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 from stratiform.sandbox.core import ApiError, Reply, invalid, not_found
 from stratiform.sandbox.core.dispatch import Dispatcher, Incoming, json_reply, parse_json
 from stratiform.sandbox.core.errors import NotServed
+from stratiform.sandbox.core.processes import TOKEN_HEADER
 from stratiform.sandbox.server import bodies
 from stratiform.sandbox.server.faults import Fault, Faults
 from stratiform.sandbox.server.journal import NO_ANSWER, Journal
@@ -22,6 +24,7 @@ MAX_BODY_BYTES = 16 * 2**20
 MAX_URL_BYTES = 60_000
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _RETRY_SECONDS = 0.02
+_PAGE = ("/", "/favicon.ico")
 # hashicorp/google asks it for the user's email at every start, and carries on without one.
 _USER_INFO_HOST = "openidconnect.googleapis.com"
 
@@ -50,9 +53,11 @@ class Application:
             return
         try:
             _admit(request, path)
+            if (processes := self.dispatcher.world.processes) and path not in _PAGE:
+                _authenticate(request, processes.token)
             query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
             origin = f"http://{request.headers['host']}"
-            is_control = path in ("/", "/favicon.ico") or path.startswith("/_sandbox/")
+            is_control = path in _PAGE or path.startswith("/_sandbox/")
             with ExitStack() as files:
                 raw, file = await bodies.read(request, self.dispatcher, MAX_BODY_BYTES, files)
                 incoming = Incoming(request.method, path, query, request.headers, raw, origin, file=file)
@@ -163,6 +168,18 @@ def _admit(request: Request, path: str) -> None:
         raise not_found("The Stratiform sandbox has no metadata server.")
     if len(path) + len(request.scope["query_string"]) > MAX_URL_BYTES:
         raise invalid(f"The URL is longer than the sandbox's limit of {MAX_URL_BYTES} bytes.")
+
+
+def _authenticate(request: Request, token: str) -> None:
+    offered = [name.removeprefix(TOKEN_HEADER) for name in request.headers if name.startswith(TOKEN_HEADER)]
+    offered.append(request.headers.get("authorization", "").rpartition(" ")[2])
+    if not any(secrets.compare_digest(one.encode(), token.encode()) for one in offered):
+        raise ApiError(
+            401,
+            "This Stratiform sandbox runs jobs, so it needs the access token that it made when it started. Use "
+            "`stratiform sandbox run`, or `stratiform sandbox env` with the sandbox's --data directory. "
+            "A plan that was saved in an earlier run must be made again.",
+        )
 
 
 async def _pause(seconds: float, receive: Receive) -> bool:

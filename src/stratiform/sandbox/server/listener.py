@@ -2,18 +2,23 @@
 
 import asyncio
 import os
+import re
 import socket
+import string
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
+import h11
 import uvicorn
 from starlette.types import Scope
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from stratiform.sandbox.core import Service, Store, World
 from stratiform.sandbox.core.dispatch import Dispatcher
+from stratiform.sandbox.core.processes import Processes
 from stratiform.sandbox.core.service import all_services
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.app import Application, Observer
@@ -22,6 +27,7 @@ from stratiform.sandbox.server.connect import connect_command
 HOST = "127.0.0.1"
 _SETTLE_SECONDS = 0.5
 _KEEP_ALIVE_SECONDS = 3600
+_HADOOP_PATH = re.compile(rb"\A[A-Z]+ /webhdfs/\S+")
 
 
 @contextmanager
@@ -34,17 +40,20 @@ def serving(
     fresh: bool = False,
     observer: Observer | None = None,
     services: Sequence[Service] | None = None,
+    processes: Callable[[str], Processes] | None = None,
 ) -> Iterator[str]:
     """Serve until the block ends, and give the URL. With no `data` directory, nothing is kept.
 
-    With `fresh`, what the directory's store held is erased first.
+    With `fresh`, what the directory's store held is erased first. With `processes`, which is given the URL, jobs
+    really run and every client needs their token.
     """
     services = all_services() if services is None else services
-    with _listen(port) as listening, closing(Store(data, fresh=fresh)) as store:
+    with _listen(port) as listening, closing(Store(data, fresh=fresh)) as store, ExitStack() as jobs:
         world = World(store, operation_seconds, [furnish for service in services for furnish in service.furnishers])
         for prepare in (prepare for service in services for prepare in service.starters):
             prepare(world)
         url = f"http://{HOST}:{listening.getsockname()[1]}"
+        world.processes = jobs.enter_context(closing(processes(url))) if processes else None
         server = _Server(Dispatcher(world, services), latency_ms, observer, connect_command(url, data))
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
             loop = runner.get_loop()
@@ -117,6 +126,11 @@ class _Server:
             transport.close()
 
 
+def _escape_hadoop_path(data: bytes) -> bytes:
+    """Hadoop leaves the non-ASCII characters of a path unescaped, and h11 would refuse such a request."""
+    return _HADOOP_PATH.sub(lambda found: quote(found[0], safe=string.punctuation + " ").encode(), data)
+
+
 def _listing_protocol(connections: dict[object, asyncio.Transport]) -> type[asyncio.Protocol]:
     """uvicorn's HTTP protocol, which also lists its open connections by the client's address."""
 
@@ -125,6 +139,9 @@ def _listing_protocol(connections: dict[object, asyncio.Transport]) -> type[asyn
             self._address = transport.get_extra_info("peername")
             connections[self._address] = transport
             super().connection_made(transport)
+
+        def data_received(self, data: bytes) -> None:
+            super().data_received(data if self.conn.their_state is h11.SEND_BODY else _escape_hadoop_path(data))
 
         def connection_lost(self, exc: Exception | None) -> None:
             connections.pop(self._address, None)

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import secrets
 import shlex
 import shutil
 import signal
@@ -12,17 +13,20 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from stratiform.sandbox.core.processes import Processes
 from stratiform.sandbox.core.store import make_data_directory
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.listener import serving
-from stratiform.sandbox.session import guard, wrapper
+from stratiform.sandbox.session import guard, tokens, wrapper
 from stratiform.sandbox.session.environment import UNSET, client_environment
 from stratiform.sandbox.session.mirror import remove_links, remove_runs
 from stratiform.sandbox.session.shims import RUNS, search_path
+from stratiform.sandbox.session.sign_in import TOKEN
+from stratiform.sandbox.spark import installation
 
 _PROGRAMS = ("tofu", "terraform")
 _PROGRAM_NAME = re.compile(r"(tofu|opentofu|terraform)([-_.]?v?[\d.]+)?")
@@ -32,12 +36,13 @@ _PROGRAM_NAME = re.compile(r"(tofu|opentofu|terraform)([-_.]?v?[\d.]+)?")
 class Session:
     url: str
     data: Path
+    token: str = field(default=TOKEN, repr=False)
 
     @property
     def environment(self) -> dict[str, str]:
         """What to add to a command's environment to keep it from the real cloud. Its state is left where it is."""
         # gcloud's usual directory holds credentials, and may name a proxy that leads out.
-        return {**client_environment(self.url), "CLOUDSDK_CONFIG": str(self.data / RUNS / "gcloud")}
+        return {**client_environment(self.url, self.token), "CLOUDSDK_CONFIG": str(self.data / RUNS / "gcloud")}
 
     def isolating_environment(self, outer: Mapping[str, str]) -> dict[str, str]:
         """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own."""
@@ -45,13 +50,17 @@ class Session:
         wrappers = self._write_wrappers(path)
         return {**self.environment, **guard.variables(outer), "PATH": os.pathsep.join([str(wrappers), path])}
 
+    def whole_environment(self) -> dict[str, str]:
+        """This process's environment, changed for a command or a job that runs inside the sandbox."""
+        inherited = {name: value for name, value in os.environ.items() if name not in UNSET}
+        return {**inherited, **self.isolating_environment(inherited)}
+
     def run(self, command: Sequence[str]) -> int:
         """Run a command to its end, and give its exit status as a shell would."""
         program = shutil.which(command[0], path=search_path(os.environ))
         if program and _PROGRAM_NAME.fullmatch(Path(program).name):
             command = [*self._wrapped(program), *command[1:]]
-        inherited = {name: value for name, value in os.environ.items() if name not in UNSET}
-        with subprocess.Popen(command, env={**inherited, **self.isolating_environment(inherited)}) as child:
+        with subprocess.Popen(command, env=self.whole_environment()) as child:
             # The terminal sends Ctrl-C to the command too, which needs the sandbox until it has stopped cleanly.
             previous = {signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN)}
             for number in (signal.SIGTERM, signal.SIGHUP):
@@ -71,7 +80,7 @@ class Session:
 
     def _read(self, path: str) -> list[str]:
         with closing(http.client.HTTPConnection(urlsplit(self.url).netloc)) as connection:
-            connection.request("GET", path)
+            connection.request("GET", path, headers={"Authorization": f"Bearer {self.token}"})
             return list(json.load(connection.getresponse()))
 
     def _wrapped(self, program: str) -> list[str]:
@@ -97,18 +106,41 @@ class Session:
 
 @contextmanager
 def sandbox_session(
-    data: Path | None = None, *, port: int = 0, latency_ms: float = 0, operation_seconds: float = 0, fresh: bool = False
+    data: Path | None = None,
+    *,
+    port: int = 0,
+    latency_ms: float = 0,
+    operation_seconds: float = 0,
+    fresh: bool = False,
+    run_jobs: bool = False,
 ) -> Iterator[Session]:
     """A sandbox for the length of the block. With no `data` directory, it is thrown away afterwards.
 
-    With `fresh`, it starts with an empty cloud and no Terraform state.
+    With `fresh`, it starts with an empty cloud and no Terraform state. With `run_jobs`, Dataproc's jobs run on Spark,
+    and clients need the session's token.
     """
+    if run_jobs:
+        installation.check()
+    token = secrets.token_hex() if run_jobs else TOKEN
     with ExitStack() as stack:
         data = (data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stratiform-")))).resolve()
+
+        def processes(url: str) -> Processes:
+            return Processes(url, token, Session(url, data, token).whole_environment())
+
         url = stack.enter_context(
-            serving(data, port=port, latency_ms=latency_ms, operation_seconds=operation_seconds, fresh=fresh)
+            serving(
+                data,
+                port=port,
+                latency_ms=latency_ms,
+                operation_seconds=operation_seconds,
+                fresh=fresh,
+                processes=processes if run_jobs else None,
+            )
         )
         if fresh:
             remove_runs(data)
         stack.callback(remove_links, data)
-        yield Session(url, data)
+        if run_jobs:
+            stack.enter_context(tokens.published(data, token))
+        yield Session(url, data, token)

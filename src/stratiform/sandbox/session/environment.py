@@ -17,15 +17,16 @@ _SILENCED = (
 )
 
 
-def client_environment(url: str) -> dict[str, str]:
+def client_environment(url: str, token: str = TOKEN) -> dict[str, str]:
     address = urlsplit(url).netloc
     # The sandbox is the proxy too, and answers 403 to everything that it is asked to pass on.
     proxies = {"http_proxy": url, "https_proxy": url, "all_proxy": url, "no_proxy": "127.0.0.1,localhost"}
     return {
         "STRATIFORM_SANDBOX_URL": url,
+        "STRATIFORM_SANDBOX_TOKEN": token,
         **{name: url + path for service in all_services() for name, path in service.endpoints.items()},
-        "GOOGLE_OAUTH_ACCESS_TOKEN": TOKEN,
-        "CLOUDSDK_AUTH_ACCESS_TOKEN": TOKEN,
+        "GOOGLE_OAUTH_ACCESS_TOKEN": token,
+        "CLOUDSDK_AUTH_ACCESS_TOKEN": token,
         **dict.fromkeys(("GCE_METADATA_HOST", "GCE_METADATA_IP", "GCE_METADATA_ROOT"), address),
         "NO_GCE_CHECK": "true",
         "CLOUDSDK_CORE_CHECK_GCE_METADATA": "false",

@@ -48,7 +48,8 @@ class Mirror:
         with self._locked():
             self._copy()
             suffixes = [".tf"] if Path(program).name.startswith("terraform") else [".tf", ".tofu"]
-            _write(self.path / _SIGN_IN_OVERRIDE, sign_in.override(self.real, suffixes))
+            token = environment.get("STRATIFORM_SANDBOX_TOKEN", sign_in.TOKEN)
+            _write(self.path / _SIGN_IN_OVERRIDE, sign_in.override(self.real, suffixes, token))
             self._carry_over_init(program, environment)
 
     def workspace(self) -> str:

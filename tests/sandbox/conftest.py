@@ -47,5 +47,5 @@ def shell(tmp_path):
     shell = Shell(directory)
     yield shell
     for process in shell.started:
-        process.kill()
-        process.communicate()
+        with process:
+            process.kill()

@@ -1,0 +1,22 @@
+"""A sandbox in this process that runs its jobs on Spark."""
+
+import os
+import secrets
+
+from stratiform.sandbox.core.processes import Processes
+from stratiform.sandbox.session.environment import client_environment
+from tests.support.sandbox import running_sandbox
+from tools import toolchain
+
+
+def java():
+    return {"JAVA_HOME": str(toolchain.prefix("openjdk") / "lib" / "jvm")}
+
+
+def spark_sandbox(data=None):
+    token = secrets.token_hex()
+
+    def processes(url):
+        return Processes(url, token, {**os.environ, **client_environment(url, token), **java()})
+
+    return running_sandbox(data, token, processes=processes)
