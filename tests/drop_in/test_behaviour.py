@@ -18,7 +18,7 @@ def test_the_table_has_every_shared_type():
 
 @pytest.mark.parametrize("type_name", table())
 def test_exactly_the_arguments_that_upstream_lacks_are_extras(type_name):
-    assert {field.path for field in arguments(type_name) if not field.extra} == table()[type_name].keys()
+    assert {field.path for field in arguments(type_name) if not field.not_in_upstream} == table()[type_name].keys()
 
 
 @pytest.mark.parametrize("type_name", table())

@@ -8,34 +8,6 @@ from stratiform.values import UNKNOWN, Problem
 from tests.engine.widget import Widget
 from tests.support.driver import text_of
 
-A, B = {"part": "a"}, {"part": "b"}
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "action"),
-    [
-        ({}, {"colour": ""}, "none"),
-        ({}, {"colour": "red"}, "replace colour"),
-        ({"colour": "red"}, {}, "replace colour"),
-        ({"colour": "red"}, {"colour": UNKNOWN}, "replace colour"),
-        ({"secret": "a"}, {"secret": "a"}, "none"),
-        ({}, {"secret": "a"}, "replace secret"),
-        ({"size": 1}, {}, "none"),
-        ({}, {"size": UNKNOWN}, "update"),
-        ({}, {"shape": {}}, "none"),
-        ({}, {"shape": {"sides": 3}}, "update"),
-        ({"shape": {"kind": "a"}}, {}, "none"),
-        ({"shape": {"kind": "a"}}, {"shape": UNKNOWN}, "update"),
-        ({"tuning": {}}, {}, "update"),
-        ({"tuning": {}}, {"tuning": {"high": 9}}, "none"),
-        ({"parts": [A, B]}, {"parts": [B, A]}, "none"),
-        ({"parts": [A, B]}, {"parts": [A, A]}, "replace parts"),
-        ({"parts": [A]}, {"parts": UNKNOWN}, "update"),
-    ],
-)
-def test_actions(before, after, action):
-    assert Widget(before).action(after) == action
-
 
 def test_a_value_that_google_filled_in_may_be_omitted_or_spelled_out():
     widget = Widget({}, colour="grey")

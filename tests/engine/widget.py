@@ -34,7 +34,7 @@ class Widget(ResourceType):
             text("address", "", output=True, unknown_when=("size",)),
             block("tuning", "", update=TUNING, fields=[integer("low", ""), integer("high", "", default=9)]),
             block("shape", "", default=SERVER, fields=[text("kind", ""), integer("sides", "", update=SIZE)]),
-            block("lid", "", [text("kind", "")]),
+            block("lid", "", [text("kind", ""), text("hinge", "")]),
             block("extras", "", update=TUNING, fields=[text("note", "")]),
             blocks("parts", "", unordered=True, fields=[text("part", ""), text("serial", "", default=SERVER)]),
         ],

@@ -8,7 +8,7 @@ import threading
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
 from stratiform.engine import Provider, ResourceType, Session
 from stratiform.engine.clean import clean
-from stratiform.engine.stateless import configuration as expand
+from stratiform.engine.configuration import configuration as expand
 from stratiform.engine.validate import validate
 from stratiform.plugin.lifecycle import Lifecycle
 from stratiform.plugin.remedies import TerraformRemedies

@@ -6,6 +6,7 @@ A configuration is a dict that leaves out what is unset, with a bare dict for a 
 from collections.abc import Mapping, Sequence
 
 from stratiform.engine import planning
+from stratiform.engine.configuration import configuration, require_arguments
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.proposal import Plan
 from stratiform.engine.provider import Provider
@@ -13,13 +14,14 @@ from stratiform.engine.reading import Outcome, begin_import, refresh
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.runner import apply
 from stratiform.engine.validate import validate
-from stratiform.schema import LOCAL, Field, Kind
-from stratiform.values import UNKNOWN, Diagnostic, Diagnostics, Problem, State, Value, clone, describe
+from stratiform.schema import LOCAL, STATUS
+from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, describe
 
 
 def preview(kind: ResourceType, provider: Provider, wanted: Mapping[str, Value]) -> Plan:
     """What `ensure` would do. It only reads."""
     config = configuration(kind.resource.fields, wanted)
+    require_arguments(kind.resource.fields, config)
     _raise_errors(validate(kind.resource, config))
     found = _find(kind, provider, config)
     plan = planning.plan(kind, provider, config, found.state, found.private)
@@ -63,26 +65,10 @@ def remove(kind: ResourceType, provider: Provider, target: str | Mapping[str, Va
     return found.state is not None
 
 
-def configuration(fields: tuple[Field, ...], given: Mapping[str, Value]) -> State:
-    """The engine's form of a configuration: every argument present, and each block in a list."""
-    if strangers := given.keys() - {field.name for field in fields}:
-        raise Problem("Unknown argument", f"There is no argument {', '.join(sorted(strangers))}.")
-    config = State({})
-    for field in fields:
-        value = given.get(field.name)
-        if value is None:
-            value = field.absent
-        elif field.fields and value is not UNKNOWN and field.kind is Kind.OBJECT:
-            value = configuration(field.fields, value)
-        elif field.fields and value is not UNKNOWN:
-            value = [configuration(field.fields, item) for item in ([value] if isinstance(value, dict) else value)]
-        config[field.name] = clone(value)
-    return config
-
-
 def _find(kind: ResourceType, provider: Provider, target: str | State) -> Outcome:
     if not isinstance(target, str):
-        local = [field.name for field in kind.resource.fields if field.update is LOCAL and not field.sent_as]
+        # There is no stored state, so the arguments that only state would hold are taken from the configuration.
+        local = [each.name for each in kind.resource.fields if each.update in (LOCAL, STATUS) and not each.sent_as]
         target = State({name: target[name] for name in (*kind.resource.path_arguments, *local) if target[name]})
     state, private, _ = begin_import(kind, provider, target)
     assert state

@@ -37,16 +37,17 @@ def disagreements(type_name):
     for path, expected in table()[type_name].items():
         field = fields[path]
         if field.fields:
-            if (field.default is SERVER) != (expected.default == "computed"):
+            if (field.default is SERVER and field.computed) != (expected.default == "computed"):
                 yield f"declared {path} {'computed->plain' if expected.default else 'plain->computed'}"
             continue
         # An edit to `labels` is sent as `effective_labels`.
         ours = on_change(fields["effective_labels"] if path == "labels" else field)
+        ignored = field.upstream_ignores_edits
         if expected.on_change == "ignored":
-            if ours == "local" or not field.swallowed:
-                yield f"declared {path} ignored->{ours}, not marked as swallowed"
-        elif ours != expected.on_change or field.swallowed:
-            yield f"declared {path} {expected.on_change}->{ours}{', marked as swallowed' * field.swallowed}"
+            if ours == "local" or not ignored:
+                yield f"declared {path} ignored->{ours}, not marked as ignored"
+        elif ours != expected.on_change or ignored:
+            yield f"declared {path} {expected.on_change}->{ours}{', marked as ignored' * ignored}"
         default = field.default.fallback if isinstance(field.default, FromProvider) else field.fixed_default
         if (default or None) != (json.loads(expected.default or "null") or None):
             yield f"declared {path} default {expected.default or 'none'}->{json.dumps(default)}"

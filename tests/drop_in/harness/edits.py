@@ -50,6 +50,20 @@ def edits_of(cases):
     return edits
 
 
+def smaller_edits_of(cases):
+    """For each argument once: without its last key or member, or else without its last letter."""
+    edits = {}
+    for case in cases:
+        for field, path, value in _arguments(case.declaration.fields, case.config):
+            shrinks = isinstance(value, list) if field.fields else isinstance(value, dict | list | str)
+            if shrinks and len(value) > 1 and "${" not in str(value):
+                smaller = dict(list(value.items())[:-1]) if isinstance(value, dict) else value[:-1]
+                edit = Edit(case, path, smaller, listed=False)
+                if edit.key not in edits and _valid(case.edited({path: smaller})):
+                    edits[edit.key] = edit
+    return list(edits.values())
+
+
 def planned_actions(site, provider, cases, edits, state_file):
     """The action for each edit, and the messages of those refused. All are planned at once, on copies of state."""
     entries = {address_of(entry): entry for entry in state_file["resources"]}
@@ -117,7 +131,7 @@ def _other_items(field, value):
 
 def _valid(case):
     config = {name: _references_unknown(value) for name, value in case.config.items() if name not in META_ARGUMENTS}
-    return not validate(case.declaration, expand(case.declaration.fields, config)).failed
+    return not validate(case.declaration, expand(case.declaration.fields, config))
 
 
 def _references_unknown(value):

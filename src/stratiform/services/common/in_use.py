@@ -1,15 +1,19 @@
 """Explaining a delete that Google refuses because something still uses the object."""
 
+import re
+
 from stratiform.cloud import ApiError, OperationFailed
 from stratiform.engine import Lookup
 from stratiform.values import Problem
 
 _IN_USE = {"resourceInUseByAnotherResource", "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE"}
+_SAYS_IN_USE = re.compile(r"\b(in use|being used) by\b")
 
 
 def in_use_message(failure: Problem) -> str | None:
     """Google's message, which names the user, if that is why it refused."""
-    if isinstance(failure, ApiError) and failure.reasons & _IN_USE:
+    # Only Compute Engine gives a reason code. The other APIs say it in the message.
+    if isinstance(failure, ApiError) and (failure.reasons & _IN_USE or _SAYS_IN_USE.search(failure.message)):
         return failure.message
     return failure.reason if isinstance(failure, OperationFailed) and failure.codes & _IN_USE else None
 

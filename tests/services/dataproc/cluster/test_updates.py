@@ -186,3 +186,25 @@ def test_a_cluster_started_for_an_update_that_fails_is_stopped_again(driver):
     made = driver.create(TYPE, cluster(desired_state="STOPPED"))
     assert made.apply(cluster(desired_state="STOPPED", autoscaling_config={"policy_uri": "no-such-policy"})).errors
     assert made.state["status"] == "STOPPED"
+
+
+@pytest.mark.parametrize("edit", [{"labels": {"team": "data"}}, {"desired_state": "STOPPED"}])
+def test_an_update_waits_for_someone_elses_resize(driver, sandbox, edit):
+    made = driver.create(TYPE, cluster())
+    plan = made.plan(cluster(**edit))
+    sandbox.api("PATCH", PATH, {"config": {"workerConfig": {"numInstances": 4}}}, updateMask=WORKERS)
+    sandbox.clear_requests()
+    made._apply(plan.planned, made.private)
+    assert not made.errors
+    assert [write["status"] for write in sandbox.writes()] == [200]
+    live = sandbox.api("GET", PATH)
+    assert (live["labels"].get("team"), live["status"]["state"]) in [("data", "RUNNING"), (None, "STOPPED")]
+
+
+def test_a_cluster_that_stays_busy_times_out_with_nothing_sent(driver, sandbox):
+    made = driver.create(TYPE, cluster())
+    sandbox.fault(action="stall_operation", method="PATCH", path="/clusters/")
+    sandbox.api("PATCH", PATH, {"config": {"workerConfig": {"numInstances": 4}}}, updateMask=WORKERS)
+    sandbox.clear_requests()
+    assert "is still UPDATING" in made.apply(cluster(labels={"team": "data"}, timeouts={"update": "200ms"})).errors
+    assert not sandbox.writes()

@@ -1,10 +1,12 @@
+from copy import deepcopy
+
 import pytest
 
 from stratiform.engine import PrivateState, Proposal, Provider
 from stratiform.engine.reconcile import reconcile, steps_for
 from stratiform.services.dataproc.cluster import Cluster
 from stratiform.services.dataproc.cluster.fields import CLUSTER
-from stratiform.values import UNKNOWN
+from stratiform.values import UNKNOWN, dig
 from tests.services.dataproc.clusters import LEGACY, PATH, T4, TYPE, cluster, inner
 from tests.support.driver import expand
 
@@ -86,7 +88,7 @@ def test_the_resolved_image_is_exposed_and_can_be_pinned(driver, sandbox):
     assert made.action(cluster(software_config={"image_version": resolved})) == "none"
 
 
-def test_an_edit_that_upstream_swallows_replaces_with_a_warning(driver):
+def test_an_edit_that_upstream_ignores_replaces_with_a_warning(driver):
     made = driver.create(TYPE, cluster(software_config={"optional_components": ["JUPYTER"]}))
     assert made.action(cluster(software_config={"optional_components": ["DOCKER"]})) == "replace"
     assert 'its live value is ["JUPYTER"]' in made.warnings
@@ -203,3 +205,87 @@ def test_spelling_out_what_google_left_unsaid_changes_nothing(driver):
 def test_moving_from_gke_to_vms_replaces(driver):
     made = driver.create(TYPE, cluster(virtual_cluster_config=GKE))
     assert made.action(cluster(worker_config={"num_instances": 2})) == "replace"
+
+
+def on_gke(**properties):
+    config = deepcopy(GKE)
+    software = config["kubernetes_cluster_config"]["kubernetes_software_config"]
+    software["properties"] = {f"spark:{key}": value for key, value in properties.items()}
+    return cluster(virtual_cluster_config=config)
+
+
+@pytest.mark.parametrize("edited", [on_gke(a="1"), on_gke(), on_gke(a="1", b="3"), on_gke(a="1", b="2", c="3")])
+def test_editing_the_properties_of_a_cluster_on_gke_replaces_it(driver, sandbox, edited):
+    made = driver.create(TYPE, on_gke(a="1", b="2"))
+    assert made.action(edited) == "replace"
+    made.converge(edited)
+    path = "virtualClusterConfig.kubernetesClusterConfig.kubernetesSoftwareConfig.properties"
+    live = {key: value for key, value in dig(sandbox.api("GET", PATH), path).items() if len(key) == len("spark:a")}
+    assert live == dig(edited, "virtual_cluster_config.kubernetes_cluster_config.kubernetes_software_config.properties")
+
+
+def test_an_image_family_matches_only_its_own_images(driver, sandbox):
+    images = "projects/demo/global/images"
+    for name, family in (("app-v1", "app"), ("app-v2", "app"), ("app-gpu-v1", "app-gpu")):
+        sandbox.api(
+            "POST", f"/compute/v1/{images}", {"name": name, "family": family, "rawDisk": {"source": "gs://b/i"}}
+        )
+
+    def using(image):
+        return cluster(master_config={"image_uri": f"{images}/{image}"})
+
+    made = driver.create(TYPE, using("app-v1"))
+    edits = ("family/app", "family/app-gpu", "app-v2", "app-v")
+    assert [made.action(using(image)) for image in edits] == ["none", "replace", "replace", "replace"]
+    sandbox.fault(action="error", method="GET", path="/global/images/", status=403)
+    assert made.action(using("family/app-gpu")) == "none"
+    assert "`image_uri` cannot be checked" in made.warnings
+
+
+def test_moving_to_the_preview_image_is_an_edit_unless_it_was_adopted_so(driver):
+    made = driver.create(TYPE, cluster(software_config={"image_version": "2.2"}))
+    preview = cluster(software_config={"image_version": "preview"})
+    assert made.action(preview) == "replace"
+    assert driver.resource(TYPE).import_("us-central1/etl").action(preview) == "none"
+
+
+UNKNOWN_BLOCKS = ["master_config", "gce_cluster_config", "software_config", "endpoint_config", "worker_config"]
+
+
+@pytest.mark.parametrize(
+    "vague",
+    [
+        *({name: UNKNOWN} for name in UNKNOWN_BLOCKS),
+        {"master_config": {"disk_config": UNKNOWN}},
+        {"gce_cluster_config": {"shielded_instance_config": UNKNOWN}},
+    ],
+)
+def test_an_unknown_block_never_replaces(driver, sandbox, vague):
+    made = driver.create(TYPE, cluster(master_config={}))
+    sandbox.clear_requests()
+    made.apply(cluster(master_config={}), planned_with=cluster(**vague))
+    assert "An unknown block may need a replacement" in made.warnings
+    assert not made.errors
+    assert not sandbox.writes()
+
+
+def test_an_unknown_block_that_turns_out_to_need_a_replacement_writes_nothing(driver, sandbox):
+    made, bigger = driver.create(TYPE, cluster()), {"machine_type": "n1-standard-8", "num_instances": 3}
+    sandbox.clear_requests()
+    made.apply(cluster(worker_config=bigger), planned_with=cluster(worker_config=UNKNOWN))
+    assert "Apply again" in made.errors
+    assert not sandbox.writes()
+    assert made.action(cluster(worker_config=bigger)) == "replace"
+
+
+@pytest.mark.parametrize("way", ["edit", "-replace"])
+def test_a_value_that_we_do_not_know_warns_unless_the_cluster_would_be_deleted_first(driver, sandbox, way):
+    made, newer = driver.create(TYPE, cluster()), cluster(engine="QUANTUM")
+    assert driver.resource(TYPE).action(newer) == "create"
+    sandbox.clear_requests()
+    made.apply(newer, replace=way == "-replace")
+    assert "Google decides" in made.warnings
+    assert "set `preflight = false`" in made.errors
+    assert not sandbox.writes()
+    driver.settings["preflight"] = False
+    assert made.action(newer) == "replace"

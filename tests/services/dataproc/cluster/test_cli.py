@@ -27,7 +27,7 @@ def test_values_that_are_unknown_at_plan_give_a_consistent_final_plan(workspace,
     assert len(sandbox.writes()) == 1
 
 
-def test_the_advice_for_a_swallowed_edit_works_and_a_stopped_cluster_can_be_destroyed(workspace, sandbox):
+def test_the_advice_for_an_edit_that_upstream_ignores_works_and_a_stopped_cluster_can_be_destroyed(workspace, sandbox):
     space = workspace()
     space.write(hcl("")).apply()
     key = 'encryption_config {\nkms_key_name = "projects/demo/locations/global/keyRings/r/cryptoKeys/k"\n}'
@@ -63,3 +63,31 @@ def test_renaming_the_block_but_not_its_ignore_changes_resizes_nothing(workspace
     space.write(hcl("preemptible_worker_config {\nnum_instances = 1\n}", ignoring))
     assert "ignore_changes names the other block" in space.fails("apply", "-auto-approve")
     assert len(sandbox.writes()) == 1
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_an_unknown_block_keeps_the_cluster_and_one_error_says_when_it_cannot(workspace, sandbox, cli):
+    source = 'variable "round" {}\nvariable "type" {}\n'
+    source += 'resource "terraform_data" "types" {\ninput = [var.type]\ntriggers_replace = var.round\n}\n'
+    workers = 'dynamic "worker_config" {\nfor_each = terraform_data.types.output\n'
+    space = workspace(cli).write(hcl(workers + "content {\nmachine_type = worker_config.value\n}\n}") + source)
+    (space.path / ".terraform").mkdir()
+    space.apply("-var=round=1", "-var=type=n1-standard-2")
+    sandbox.clear_requests()
+    assert "An unknown block may need a replacement" in space.apply("-var=round=2", "-var=type=n1-standard-2")
+    bigger = ("-var=round=3", "-var=type=n1-standard-4")
+    output = space.fails("apply", "-auto-approve", *bigger)
+    assert output.count("Error:") == 1
+    assert "Apply again" in output
+    assert not sandbox.writes()
+    space.apply(*bigger)
+    assert sandbox.api("GET", PATH)["config"]["workerConfig"]["machineTypeUri"].endswith("/n1-standard-4")
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_a_doubted_replacement_is_refused_at_plan_and_the_advice_lets_a_destroy_through(workspace, sandbox, cli):
+    space = workspace(cli)
+    space.write(hcl("")).apply()
+    assert "`-refresh=false`" in space.write(hcl('engine = "QUANTUM"')).fails("apply", "-auto-approve")
+    assert len(sandbox.writes()) == 1
+    assert "1 destroyed" in space.destroy("-refresh=false")
