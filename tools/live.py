@@ -24,6 +24,7 @@ GROUPS = [
     ["multi-nic"],
     ["composer-gke"],
     ["data-platform"],
+    ["spark-pipeline"],
 ]
 WARNING = """This creates Dataproc clusters (one with 6 GPUs), Composer environments, VMs, networks, DNS zones, a
 metastore, a BigQuery dataset and a KMS key ring, which is not deleted afterwards, in {project}.
