@@ -6,6 +6,7 @@ Run `python -m tools.compile_tables [DOCUMENT...]` after adding a service or upg
 import json
 import re
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,8 @@ INTEGERS = ("int32", "uint32", "int64", "uint64")
 VERBS = {"insert": "create", **{verb: verb for verb in ("create", "get", "list", "patch", "update", "delete")}}
 # These services follow conventions of their own, so the generic collection does not serve them.
 NOT_STANDARD = ("compute.v1", "storage.v1")
+# The client libraries that the sandbox serves, whose protocol buffers give the numbers of enums.
+LIBRARIES = {"dataproc.v1": "google.cloud.dataproc_v1.types"}
 # Request fields that hashicorp/google sends, although the documents leave them out.
 UNPUBLISHED = {
     "Dataset.access": {"datasetId": {"type": "string"}},
@@ -82,9 +85,25 @@ def _collection(schemas, methods, message):
     }
 
 
+def enum_numbers(name):
+    """Each enum field's names by number. Client libraries send numbers, which a discovery document does not have."""
+    if name not in LIBRARIES:
+        return {}
+    types = vars(import_module(LIBRARIES[name])).values()
+    messages, numbers = [one.pb().DESCRIPTOR for one in types if isinstance(one, type) and hasattr(one, "pb")], {}
+    for message in messages:
+        messages += message.nested_types
+        for field in message.fields:
+            is_map = field.message_type and field.message_type.GetOptions().map_entry
+            if enum := (field.message_type.fields_by_name["value"] if is_map else field).enum_type:
+                by_number = sorted((value.number, value.name) for value in enum.values)
+                numbers[f"{message.name}.{field.json_name}"] = dict(by_number)
+    return numbers
+
+
 def compile_table(name):
     """The table as text, one method or message a line."""
-    document, messages = load(name), {}
+    document, numbers, messages = load(name), enum_numbers(name), {}
 
     def message(name, schema):
         if name not in messages:
@@ -97,7 +116,7 @@ def compile_table(name):
         if "$ref" in schema:
             return shape(document["schemas"][schema["$ref"]], schema["$ref"])
         if "enum" in schema:
-            return {"enum": schema["enum"]}
+            return {"enum": schema["enum"]} | ({"numbers": numbers[name]} if name in numbers else {})
         if "additionalProperties" in schema:
             return {"map": shape(schema["additionalProperties"], name)}
         if schema["type"] == "array":

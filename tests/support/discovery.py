@@ -69,7 +69,7 @@ class Api:
             spelling = spelling or FORMATS.get(known[name].get("format"), "(?s).*")
             allowed = known[name].get("enum") if name != "alt" else None
             for value in values:
-                if not re.fullmatch(spelling, value) or (allowed and value not in allowed):
+                if not re.fullmatch(spelling, value) or (allowed and not (value in allowed or value.isdigit())):
                     yield f"query parameter {name} cannot be {value!r}"
         for name, parameter in known.items():
             if parameter.get("required") and parameter["location"] == "query" and name not in query:
@@ -112,7 +112,7 @@ def _other_spelling(value, schema):
         return type(value) is int
     if schema["type"] in ("integer", "number"):
         return isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?", value)
-    return "enum" in schema and value == ""
+    return "enum" in schema and (value == "" or type(value) is int)
 
 
 @functools.cache

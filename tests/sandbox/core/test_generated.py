@@ -1,7 +1,7 @@
 import pytest
 
 from stratiform.sandbox.core.service import all_services
-from tools import compile_tables, sandbox_methods
+from tools import compile_grpc_routes, compile_tables, sandbox_methods
 
 
 @pytest.mark.parametrize("document", sorted({service.discovery for service in all_services()}))
@@ -17,3 +17,8 @@ def test_the_list_of_methods_matches_the_routes():
 def test_every_route_is_one_of_googles_methods():
     routes = [(service, route) for service in all_services() for route in service.routes]
     assert [route.template for service, route in routes if not sandbox_methods.method_of(service, route)] == []
+
+
+def test_the_grpc_routes_are_current():
+    is_current = compile_grpc_routes.ROUTES.read_text() == compile_grpc_routes.compile_routes()
+    assert is_current, "Run `python -m tools.compile_grpc_routes`."

@@ -241,3 +241,10 @@ def test_a_create_in_flight_finishes_after_a_restart(tmp_path):
     with running_sandbox(tmp_path) as second:
         assert "error" not in finish(second, operation)
         assert second.api("GET", ETL)["status"]["state"] == "RUNNING"
+
+
+def test_an_enum_may_be_given_by_the_number_that_it_has_in_googles_protocol_buffers(sandbox):
+    cluster = create(sandbox, softwareConfig={"optionalComponents": [1, "DOCKER", 17]})
+    assert cluster["config"]["softwareConfig"]["optionalComponents"] == ["JUPYTER", "DOCKER", "TRINO"]
+    body = {"clusterName": "other", "config": {"softwareConfig": {"optionalComponents": [999]}}}
+    assert "Expected one of" in sandbox.refusal("POST", CLUSTERS, body).message

@@ -1,6 +1,7 @@
 """Google's methods and request fields, from the tables that tools/compile_tables.py makes of its discovery documents.
 
-A field's type is a scalar's name, a message's name, `[item]` for a list, `{"map": value}` or `{"enum": names}`.
+A field's type is a scalar's name, a message's name, `[item]` for a list, `{"map": value}` or `{"enum": names}`. An enum
+may also have "numbers", which maps each number to its name.
 """
 
 import functools
@@ -95,7 +96,7 @@ class Definition:
             items = enumerate(value if isinstance(value, list) else [value])
             return [self._value(one, shape[0], f"{path}[{at}]", keep_nulls) for at, one in items if one is not None]
         if isinstance(shape, dict) and "enum" in shape:
-            return _enum(value, shape["enum"], path)
+            return _enum(value, shape, path)
         if isinstance(shape, str) and shape not in self._messages:
             return _scalar(value, shape, path)
         if not isinstance(value, dict):
@@ -128,7 +129,10 @@ def _wrong(path: str, value: Any, expected: str) -> ApiError:
     return invalid(f"Invalid value at '{path}': {json.dumps(value)[:100]}. Expected {expected}.")
 
 
-def _enum(value: Any, names: list[str], path: str) -> str:
+def _enum(value: Any, shape: Json, path: str) -> str:
+    names: list[str] = shape["enum"]
+    if isinstance(value, int):
+        value = shape.get("numbers", {}).get(str(value), value)
     if isinstance(value, str):
         # Cloud DNS documents `ipv4Only` and `rsasha256`, and also takes `IPV4_ONLY` and `RSASHA256`.
         for name in names:

@@ -22,7 +22,7 @@ from stratiform.sandbox.core.store import make_data_directory
 from stratiform.sandbox.refusal import Refusal
 from stratiform.sandbox.server.listener import serving
 from stratiform.sandbox.session import guard, tokens, wrapper
-from stratiform.sandbox.session.environment import UNSET, client_environment
+from stratiform.sandbox.session.environment import UNSET, client_environment, python_environment
 from stratiform.sandbox.session.mirror import remove_links, remove_runs
 from stratiform.sandbox.session.shims import RUNS, search_path
 from stratiform.sandbox.session.sign_in import TOKEN
@@ -45,10 +45,13 @@ class Session:
         return {**client_environment(self.url, self.token), "CLOUDSDK_CONFIG": str(self.data / RUNS / "gcloud")}
 
     def isolating_environment(self, outer: Mapping[str, str]) -> dict[str, str]:
-        """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own."""
+        """The same, and it also gives every `tofu` and `terraform` that the command starts state of its own.
+
+        Python's clients are redirected here too, since that adds to a variable that the user may have set.
+        """
         path = search_path(outer)
-        wrappers = self._write_wrappers(path)
-        return {**self.environment, **guard.variables(outer), "PATH": os.pathsep.join([str(wrappers), path])}
+        wrapped = os.pathsep.join([str(self._write_wrappers(path)), path])
+        return {**self.environment, **python_environment(outer), **guard.variables(outer), "PATH": wrapped}
 
     def whole_environment(self) -> dict[str, str]:
         """This process's environment, changed for a command or a job that runs inside the sandbox."""
