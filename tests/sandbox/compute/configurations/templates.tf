@@ -15,8 +15,10 @@ resource "google_compute_subnetwork" "all" {
   ip_cidr_range = "10.${count.index + 1}.0.0/24"
 }
 
+# hashicorp/google cannot stop a VM that has a local SSD, so the VM that must stop has a template without one.
 resource "google_compute_instance_template" "gpu" {
-  name         = "gpu"
+  for_each     = { local-ssd = 1, plain = 0 }
+  name         = "gpu-${each.key}"
   machine_type = "n1-standard-4"
   labels       = { from = "template" }
   tags         = ["web"]
@@ -29,11 +31,14 @@ resource "google_compute_instance_template" "gpu" {
     disk_size_gb = 50
     disk_type    = "pd-ssd"
   }
-  disk {
-    type         = "SCRATCH"
-    disk_type    = "local-ssd"
-    disk_size_gb = 375
-    interface    = "NVME"
+  dynamic "disk" {
+    for_each = range(each.value)
+    content {
+      type         = "SCRATCH"
+      disk_type    = "local-ssd"
+      disk_size_gb = 375
+      interface    = "NVME"
+    }
   }
   guest_accelerator {
     type  = "nvidia-tesla-t4"
@@ -67,14 +72,14 @@ resource "google_compute_region_instance_template" "small" {
 
 resource "google_compute_instance_from_template" "inherits" {
   name                     = "inherits"
-  source_instance_template = google_compute_instance_template.gpu.self_link_unique
+  source_instance_template = google_compute_instance_template.gpu["local-ssd"].self_link_unique
 
   depends_on = [google_compute_subnetwork.all]
 }
 
 resource "google_compute_instance_from_template" "overrides" {
   name                      = "overrides"
-  source_instance_template  = google_compute_instance_template.gpu.id
+  source_instance_template  = google_compute_instance_template.gpu["plain"].id
   allow_stopping_for_update = true
   network_interface {
     subnetwork = google_compute_subnetwork.all[var.edited ? 1 : 0].id
