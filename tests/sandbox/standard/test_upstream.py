@@ -26,6 +26,8 @@ CHANNELS = "/monitoring/v3/projects/demo/notificationChannels"
 ALERTS = "/monitoring/v3/projects/demo/alertPolicies"
 UPTIME_CHECKS = "/monitoring/v3/projects/demo/uptimeCheckConfigs"
 PROJECT = "/crm/v1/projects/data-project"
+BILLING_LINK = "/billing/v1/projects/other-project/billingInfo"
+BILLING_ACCOUNTS = ["billingAccounts/111111-111111-111111", "billingAccounts/222222-222222-222222"]
 DNS_POLICY = "/dns/v1/projects/demo/policies/main"
 NETWORK = "projects/demo/global/networks/main"
 CONNECTIONS = f"/servicenetworking/v1/services/-/connections?network={NETWORK}"
@@ -87,12 +89,8 @@ FIELDS = [
     (PROJECT, "name", "Data", "Data platform"),
     (PROJECT, "parent.id", "1234", "1234"),
     ("/compute/v1/projects/data-project/global/networks", "items", None, None),
-    (
-        "/billing/v1/projects/data-project/billingInfo",
-        "billingAccountName",
-        "billingAccounts/111111-111111-111111",
-        "billingAccounts/222222-222222-222222",
-    ),
+    ("/billing/v1/projects/data-project/billingInfo", "billingAccountName", *BILLING_ACCOUNTS),
+    (BILLING_LINK, "billingAccountName", *BILLING_ACCOUNTS),
     (TAG_KEYS, "tagKeys.0.description", "Stage", "Where it runs"),
     (TAG_KEYS, "tagKeys.0.parent", *[f"projects/{project_number('demo')}"] * 2),
     (TAG_VALUE, "description", "Live", "Serves customers"),
@@ -123,11 +121,13 @@ LASTING_POLICIES = [
 POLICIES = [
     *LASTING_POLICIES,
     *(("GET", path) for path in (TOPIC, f"{SUBSCRIPTIONS}/plain", SECRET, REGIONAL_SECRET, METASTORE, FEDERATION)),
+    ("GET", f"{METASTORE}/databases/sales"),
     ("GET", f"{METASTORE}/databases/sales/tables/orders"),
     ("POST", ORDERS),
     ("POST", ROW_POLICY),
     ("POST", "/dns/v1/projects/demo/managedZones/main"),
     ("POST", f"{DATAPROC}/clusters/etl"),
+    ("POST", f"{DATAPROC}/jobs/report"),
     ("POST", f"{DATAPROC}/autoscalingPolicies/main"),
 ]
 TABLES = [
@@ -190,3 +190,4 @@ def test_every_kind_is_created_updated_and_destroyed(workspace, sandbox):
     assert [path for method, path in LASTING_POLICIES if people(sandbox, method, path)] == []
     assert sandbox.api("GET", KEY)["primary"]["state"] == "DESTROY_SCHEDULED"
     assert sandbox.api("GET", PROJECT)["lifecycleState"] == "DELETE_REQUESTED"
+    assert not sandbox.api("GET", BILLING_LINK).get("billingAccountName")

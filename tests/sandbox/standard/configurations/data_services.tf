@@ -293,6 +293,14 @@ resource "google_dataproc_metastore_federation_iam_member" "all" {
   member        = local.member
 }
 
+resource "google_dataproc_metastore_database_iam_member" "sales" {
+  service_id = google_dataproc_metastore_service.hive.service_id
+  location   = "us-central1"
+  database   = "sales"
+  role       = "roles/metastore.metadataViewer"
+  member     = local.member
+}
+
 resource "google_dataproc_metastore_table_iam_member" "orders" {
   service_id  = google_dataproc_metastore_service.hive.service_id
   location    = "us-central1"

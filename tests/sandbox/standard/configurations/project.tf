@@ -8,6 +8,11 @@ resource "google_project" "data" {
   deletion_policy     = "DELETE"
 }
 
+resource "google_billing_project_info" "other" {
+  project         = "other-project"
+  billing_account = var.edited ? "222222-222222-222222" : "111111-111111-111111"
+}
+
 resource "google_organization_iam_member" "viewer" {
   org_id = "1234"
   role   = "roles/viewer"
@@ -157,4 +162,27 @@ resource "google_dataproc_cluster_iam_member" "etl" {
   cluster = google_dataproc_cluster.etl.name
   role    = "roles/dataproc.editor"
   member  = local.member
+}
+
+resource "google_dataproc_job" "report" {
+  region       = "us-central1"
+  force_delete = true
+
+  reference {
+    job_id = "report"
+  }
+
+  placement {
+    cluster_name = google_dataproc_cluster.etl.name
+  }
+
+  sparksql_config {
+    query_list = ["SELECT 1"]
+  }
+}
+
+resource "google_dataproc_job_iam_member" "report" {
+  job_id = google_dataproc_job.report.reference[0].job_id
+  role   = "roles/dataproc.viewer"
+  member = local.member
 }
