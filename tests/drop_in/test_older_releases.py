@@ -78,20 +78,6 @@ CASES = [
         },
     ),
 ]
-VERSIONLESS = ("google_dataproc_cluster", "google_composer_environment", "google_dns_record_set")
-
-
-def versionless_provider(url):
-    """For those types, that release adds the API's version to an http endpoint that has it already."""
-    return f"""
-provider "google" {{
-  alias                    = "versionless"
-  dataproc_custom_endpoint = "{url}/dataproc/"
-  composer_custom_endpoint = "{url}/composer/"
-  dns_custom_endpoint      = "{url}//dns/"
-  {PLACE}
-}}
-"""
 
 
 def test_every_type_is_adopted_from_an_older_release(tmp_path, sandbox, cli_configuration):
@@ -102,9 +88,7 @@ def test_every_type_is_adopted_from_an_older_release(tmp_path, sandbox, cli_conf
     configuration = tmp_path / "older.tfrc"
     configuration.write_text(cli_configuration.read_text().replace(binary(upstream_mirror()), older))
     site = Site(tmp_path / "site", sandbox, configuration)
-    site.workspace.write(versionless_provider(sandbox.url), "versionless.tf")
-    routed = [case.edited({"provider": "google.versionless"}) if case.type in VERSIONLESS else case for case in CASES]
-    site.apply(UPSTREAM, routed, settings=PLACE)
+    site.apply(UPSTREAM, CASES, settings=PLACE)
     written = {each["type"]: each["instances"][0] for each in site.workspace.stored()["resources"]}
     assert written.keys() == {name for name in RESOURCES if name.startswith("google_")}
     assert written["google_dataproc_cluster"]["schema_version"] == 0

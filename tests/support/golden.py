@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from stratiform.cloud.transport import Transport
+from stratiform.sandbox.server.versions import served_path
 from tests.support import driver
 from tests.support.sandbox import READS
 
@@ -58,7 +59,8 @@ def _watch(monkeypatch):
 
     def watched_exchange(self, method, url, query, body, *rest, **options):
         if method != "GET" and not url.endswith(READS):
-            add(_line(method, urlsplit(url).path, {name: value for name, value in query.items() if value}, body))
+            path = served_path(urlsplit(url).path)
+            add(_line(method, path, {name: value for name, value in query.items() if value}, body))
         return exchange(self, method, url, query, body, *rest, **options)
 
     def watched_apply(self, *arguments):

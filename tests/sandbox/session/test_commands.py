@@ -85,7 +85,7 @@ def test_the_pages_command_connects_a_shell_to_this_very_sandbox(shell, tmp_path
     script = f'{command}\necho "$GOOGLE_DNS_CUSTOM_ENDPOINT"\ntofu apply -auto-approve'
     environment = {**shell.environment, "CHECKPOINT_DISABLE": "1"}
     output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=environment, text=True)
-    assert output.startswith(f"{sandbox.url}/dns/v1/\n")
+    assert output.startswith(f"{sandbox.url}/cloud-dns/v1/\n")
     [state] = (path for path in tmp_path.rglob("terraform.tfstate") if ".terraform" not in path.parts)
     assert state.is_relative_to(shell.directory / "it's $HOME")
 
@@ -124,7 +124,7 @@ def test_env_prints_what_a_shell_can_evaluate(tmp_path, monkeypatch):
     exports = CliRunner().invoke(app, ["env", "--url", "LOCALHOST:9/", "--data", str(data)]).output
     dump = f"{sys.executable} -c 'import json, os; print(json.dumps(dict(os.environ)))'"
     variables = json.loads(subprocess.run(["sh", "-c", exports + dump], capture_output=True, check=True).stdout)
-    assert variables["GOOGLE_DNS_CUSTOM_ENDPOINT"] == "http://127.0.0.1:9/dns/v1/"
+    assert variables["GOOGLE_DNS_CUSTOM_ENDPOINT"] == "http://127.0.0.1:9/cloud-dns/v1/"
     assert variables["HTTPS_PROXY"] == variables["STRATIFORM_SANDBOX_URL"] == "http://127.0.0.1:9"
     assert variables["PATH"].startswith(str(data))
     assert variables["CLOUDSDK_CONFIG"].startswith(str(data))

@@ -40,7 +40,11 @@ SERVICE = Service(
     base="/dns/v1/",
     discovery="dns.v1",
     errors=ErrorShape.LEGACY,
-    endpoints={"GOOGLE_DNS_CUSTOM_ENDPOINT": "/dns/v1/", "CLOUDSDK_API_ENDPOINT_OVERRIDES_DNS": "/dns/v1/"},
+    endpoints={
+        # Older releases of hashicorp/google cut "/dns/" out of this URL, and crash on what is left.
+        "GOOGLE_DNS_CUSTOM_ENDPOINT": "/cloud-dns/v1/",
+        "CLOUDSDK_API_ENDPOINT_OVERRIDES_DNS": "/dns/v1/",
+    },
     operation_view=_operation_view,
     page_size=1_000,
 )

@@ -19,6 +19,7 @@ from stratiform.sandbox.core.processes import TOKEN_HEADER
 from stratiform.sandbox.server import bodies
 from stratiform.sandbox.server.faults import Fault, Faults
 from stratiform.sandbox.server.journal import NO_ANSWER, Journal
+from stratiform.sandbox.server.versions import served_path
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_URL_BYTES = 60_000
@@ -47,7 +48,7 @@ class Application:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        path = scope["raw_path"].decode("latin-1")
+        path = served_path(scope["raw_path"].decode("latin-1"))
         if not path.startswith("/"):
             await self._close(scope, receive, self._refuse_to_pass_on(request.method, path))
             return
