@@ -11,6 +11,7 @@ from stratiform.engine.reconcile import transition
 from stratiform.engine.steps import Create, Expansion, Step, actions, flattened
 from stratiform.services.compute import metadata
 from stratiform.services.compute.instance import merging, overrides
+from stratiform.services.compute.instance_template.steps import request_body
 from stratiform.services.dns.spelling import canonical
 from stratiform.values import UNKNOWN, dig, put
 from tests.support.driver import Driver, Instance
@@ -78,7 +79,14 @@ def _subnetwork(create_steps, create):
     return _as_sent(create_steps, create) | {"region": create.planned["region"]}
 
 
+def _template(create_steps, create):
+    """It may leave its name to the create."""
+    prefix = create.planned["name_prefix"]
+    return {"name": f"{'' if prefix is UNKNOWN else prefix}generated"} | request_body(create)
+
+
 _RESPONSES = {
+    "google_compute_instance_template": _template,
     "google_compute_subnetwork": _subnetwork,
     "google_dataproc_cluster": _cluster,
 }
@@ -149,7 +157,6 @@ def _instance(call):
 
 _ANSWERS = {
     "stratiform_dns_records": _records,
-    "google_compute_instance_template": _machine,
     "google_compute_instance_from_template": _instance,
 }
 

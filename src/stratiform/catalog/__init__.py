@@ -31,7 +31,7 @@ RESOURCES: Mapping[str, ResourceType] = _Lazy(
     {
         "google_composer_environment": "composer.environment:Environment",
         "google_compute_instance_from_template": "compute.instance:InstanceFromTemplate",
-        "google_compute_instance_template": "compute.template:InstanceTemplate",
+        "google_compute_instance_template": "compute.instance_template:InstanceTemplate",
         "google_compute_network": "compute.network:Network",
         "google_compute_subnetwork": "compute.subnetwork:Subnetwork",
         "google_dataproc_autoscaling_policy": "dataproc.autoscaling_policy:AutoscalingPolicy",
@@ -44,11 +44,11 @@ RESOURCES: Mapping[str, ResourceType] = _Lazy(
 
 DATA_SOURCES: Mapping[str, Reader] = _Lazy(
     {
-        "google_client_config": "compute.lookups:ClientConfig",
+        "google_client_config": "client_config:ClientConfig",
         "google_composer_environment": "composer.environment:EnvironmentLookup",
-        "google_compute_image": "compute.lookups:Image",
+        "google_compute_image": "compute.image:Image",
         "google_compute_instance": "compute.instance:InstanceLookup",
-        "google_compute_zones": "compute.lookups:Zones",
+        "google_compute_zones": "compute.zones:Zones",
         "google_dataproc_cluster": "dataproc.cluster:ClusterReader",
     }
 )

@@ -1,11 +1,21 @@
-"""The methods and fields that Compute Engine's types share."""
+"""The methods, fields and defaults that Compute Engine's types share."""
 
+from stratiform.engine import Session
 from stratiform.schema import REPLACE, Method, Read, RequestId, Response, block, mapping, text
+from stratiform.values import Problem, State, known
 
 
 def method(http: str, path: str, fingerprint: str = "") -> Method:
     """Every write to Compute Engine takes a request id, and returns one of its operations."""
     return Method(http, path, Response.COMPUTE_OPERATION, RequestId.QUERY, fingerprint)
+
+
+def own_or_providers(session: Session, config: State, name: str) -> str:
+    """A data source's project or region, which defaults to the provider's."""
+    value = config[name] or session.provider.settings[name]
+    if not value or not known(value):
+        raise Problem(f"No {name} is set", f"Set `{name}` on the data source or on the stratiform provider.", (name,))
+    return str(value)
 
 
 INSERT = method("POST", "{parent}")

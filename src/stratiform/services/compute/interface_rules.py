@@ -12,7 +12,7 @@ _RDMA = ("MRDMA", "IRDMA")
 _Name = tuple[str | None, str]
 
 
-class _Seat(NamedTuple):
+class _Placement(NamedTuple):
     """Where an interface is attached. A name is None when it is not given or not known yet."""
 
     position: int
@@ -36,15 +36,15 @@ def interface_rules(config: State) -> Iterator[Problem]:
 
 def layout_problems(interfaces: list[State], project: Value, *, partial: bool = False) -> Iterator[Problem]:
     """With `partial`, what an interface leaves out may yet come from a template."""
-    seats = list(_seats(interfaces, project, partial))
-    if len(seats) > MOST_INTERFACES:
-        detail = f"There are {len(seats)}, and no machine type takes more than {MOST_INTERFACES}."
+    placements = list(_placements(interfaces, project, partial))
+    if len(placements) > MOST_INTERFACES:
+        detail = f"There are {len(placements)}, and no machine type takes more than {MOST_INTERFACES}."
         yield Problem("Too many network interfaces", detail, ("network_interface",))
         return
-    if seats and seats[0].vlan and seats[0].vlan is not UNKNOWN:
+    if placements and placements[0].vlan and placements[0].vlan is not UNKNOWN:
         detail = "The first interface cannot be a dynamic one. Put a block with no `vlan` before it."
         yield Problem("A dynamic interface has no parent", detail, ("network_interface", 0, "vlan"))
-    for one, other in combinations(seats, 2):
+    for one, other in combinations(placements, 2):
         both = f"Interfaces {one.position} and {other.position}"
         path = ("network_interface", other.position)
         shared_network = one.network if one.network == other.network else None
@@ -70,24 +70,27 @@ def layout_problems(interfaces: list[State], project: Value, *, partial: bool = 
         ):
             detail = f"{both} both have VLAN {one.vlan} on interface {one.parent}. Give each its own."
             yield Problem("Two interfaces on one VLAN", detail, path)
-        elif shared_network and not partial and (anchor := _missing_anchor(seats, one, other)) is not None:
-            detail = f"{both} share the network {shared_network[1]}, which is allowed only if interface {anchor} is in it too."
+        elif shared_network and not partial and (anchor := _missing_anchor(placements, one, other)) is not None:
+            detail = (
+                f"{both} share the network {shared_network[1]}, "
+                f"which is allowed only if interface {anchor} is in it too."
+            )
             yield Problem("Interfaces cannot share this network", detail, path)
 
 
-def _missing_anchor(seats: list[_Seat], one: _Seat, other: _Seat) -> int | None:
+def _missing_anchor(placements: list[_Placement], one: _Placement, other: _Placement) -> int | None:
     """The interface that must be in a shared network and is known not to be."""
-    if UNKNOWN in (seat.vlan for seat in seats):
+    if UNKNOWN in (placement.vlan for placement in placements):
         return None
-    anchors = [seat.parent for seat in (one, other) if seat.vlan] or [0]
-    return next((anchor for anchor in anchors if seats[anchor].network not in (None, one.network)), None)
+    anchors = [placement.parent for placement in (one, other) if placement.vlan] or [0]
+    return next((anchor for anchor in anchors if placements[anchor].network not in (None, one.network)), None)
 
 
-def _seats(interfaces: list[State], project: Value, partial: bool) -> Iterator[_Seat]:
+def _placements(interfaces: list[State], project: Value, partial: bool) -> Iterator[_Placement]:
     parent = 0
     for position, interface in enumerate(interfaces):
         parent = parent if interface.get("vlan") else position
-        yield _Seat(
+        yield _Placement(
             position,
             _name(interface.get("network"), project),
             _name(interface.get("subnetwork"), interface.get("subnetwork_project") or project),

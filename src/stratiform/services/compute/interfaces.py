@@ -3,13 +3,12 @@
 import ipaddress
 from collections.abc import Mapping
 
-from stratiform.engine import Plan
+from stratiform.engine import Proposal
 from stratiform.schema import SERVER, Codec, Scope, blocks, integer, text
 from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, Check, at_least, between
-from stratiform.schema.codecs import IP_ADDRESS, expand_link, link, same_link
+from stratiform.schema.codecs import IP_ADDRESS, UPPER_CASE, expand_link, link, same_link
 from stratiform.schema.rules import at_least_one
 from stratiform.schema.spelling import relative, segment_after
-from stratiform.services.compute.machine import UPPER_CASE, unset_means
 from stratiform.values import UNKNOWN, State
 
 
@@ -24,10 +23,10 @@ def _encode_subnetwork(_: str, scope: Scope) -> str:
     return subnetwork_path(scope.siblings, scope.place)
 
 
-def keep_idle_subnetwork_project(plan: Plan) -> None:
-    """For `adjust`: `subnetwork_project` only completes a subnet's name, so without one it is no change."""
-    sides = [side["network_interface"] for side in (plan.config, plan.planned, plan.prior) if side]
-    if plan.prior is None or UNKNOWN in sides:
+def keep_idle_subnetwork_project(state: State, proposal: Proposal) -> None:
+    """Plan the stored `subnetwork_project` where there is no subnet's name for it to complete."""
+    sides = [side["network_interface"] for side in (proposal.config, state, proposal.prior) if side]
+    if proposal.prior is None or UNKNOWN in sides:
         return
     for wanted, planned, stored in zip(*sides, strict=False):
         subnetwork = wanted["subnetwork"]
@@ -50,7 +49,7 @@ def same_alias_range(wanted: str, stored: str) -> bool:
 
 
 def typed_as(kind: str) -> Codec:
-    """For access configs, each of which the API wants to be told the type of."""
+    """A codec that gives each access config the type that the API requires."""
     return Codec(encode=lambda configs, _: [{"type": kind} | config for config in configs])
 
 
@@ -67,26 +66,34 @@ _INTERNAL_ADDRESS = Check(
 NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first being `nic0`.", api="networkInterfaces",
                            rules=(at_least_one("network", "subnetwork", "network_attachment"),), fields=[
     text("name", "Its name, such as `nic0`.", output=True),
-    text("network", "The network, by name or link. A subnet implies it.", default=SERVER, codec=link("global/networks")),
+    text("network", "The network, by name or link. A subnet implies it.",
+         default=SERVER, codec=link("global/networks")),
     text("subnetwork", "The subnet, by name or link.", default=SERVER, codec=SUBNETWORK),
-    text("subnetwork_project", "The project of a subnet that is given by name.", api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
-    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.", default=SERVER, codec=_ATTACHMENT),
+    text("subnetwork_project", "The project of a subnet that is given by name.",
+         api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
+    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.",
+         default=SERVER, codec=_ATTACHMENT),
     text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=_INTERNAL_ADDRESS),
     text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
     integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),
-    text("stack_type", "Which IP versions it speaks.", default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), already_so=unset_means("IPV4_ONLY")),
+    text("stack_type", "Which IP versions it speaks.",
+         default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), absent_means="IPV4_ONLY"),
     text("ipv6_address", "A fixed internal IPv6 address.", default=SERVER, codec=IP_ADDRESS),
-    integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.", default=SERVER, check=between(0, 128)),
+    integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.",
+            default=SERVER, check=between(0, 128)),
     text("ipv6_access_type", "Whether its IPv6 addresses are internal or external.", output=True),
-    text("igmp_query", "Whether it is asked which multicast groups it is in.", default=SERVER, choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), swallowed=True),
+    text("igmp_query", "Whether it is asked which multicast groups it is in.",
+         default=SERVER, choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), upstream_ignores_edits=True),
     integer("vlan", "The VLAN tag that makes it a dynamic interface.", check=between(2, 255)),
     text("parent_nic_name", "The interface that carries a dynamic one.", output=True),
-    blocks("access_config", "An external IPv4 address. Only an interface without this block has none.", api="accessConfigs", codec=typed_as("ONE_TO_ONE_NAT"), fields=[
+    blocks("access_config", "An external IPv4 address. Only an interface without this block has none.",
+            api="accessConfigs", codec=typed_as("ONE_TO_ONE_NAT"), fields=[
         text("nat_ip", "A reserved address. Without it, Google lends one.", api="natIP", default=SERVER, check=IPV4),
         text("network_tier", "The network tier, such as PREMIUM or STANDARD.", default=SERVER, codec=UPPER_CASE),
         text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
     ]),
-    blocks("ipv6_access_config", "An external IPv6 range.", api="ipv6AccessConfigs", codec=typed_as("DIRECT_IPV6"), fields=[
+    blocks("ipv6_access_config", "An external IPv6 range.",
+            api="ipv6AccessConfigs", codec=typed_as("DIRECT_IPV6"), fields=[
         text("network_tier", "The network tier, such as PREMIUM.", required=True, codec=UPPER_CASE),
         text("name", "Its name.", output=True),
         text("external_ipv6", "The first address of the range.", output=True),
@@ -94,7 +101,8 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
         text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
     ]),
     blocks("alias_ip_range", "Further internal addresses, as for containers.", api="aliasIpRanges", fields=[
-        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.", required=True, codec=Codec(same=same_alias_range), check=_ALIAS_RANGE),
+        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.",
+             required=True, codec=Codec(same=same_alias_range), check=_ALIAS_RANGE),
         text("subnetwork_range_name", "The subnet's secondary range to take them from. Defaults to its primary range."),
     ]),
 ])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Call
+from stratiform.engine import Lookup
 from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.images import image_paths
 from stratiform.values import Json, Path, Problem, State, Value, describe, dig, known
@@ -33,25 +33,25 @@ def termination_problems(scheduling: Json) -> Iterator[Problem]:
         yield Problem("Nothing would terminate this VM", detail, ("scheduling", 0, "instance_termination_action"))
 
 
-def warn_of_missing_image(call: Call, image: Value, path: Path) -> None:
+def warn_of_missing_image(lookup: Lookup, image: Value, path: Path) -> None:
     """Warn before a replacement whose create would not find its image. This apply may yet make the image."""
-    if not image or not known([image, call.state["project"]]):
+    if not image or not known([image, lookup.state["project"]]):
         return
-    for candidate in image_paths(image, call.state["project"]):
+    for candidate in image_paths(image, lookup.state["project"]):
         try:
-            call.api.look_up(quote(candidate, safe="/:"))
+            lookup.api.look_up(quote(candidate, safe="/:"))
             return
         except ApiError as error:
             if not error.not_found:
                 return
     detail = f'No image or family matches "{image}". Unless this apply makes it, the create of the replacement fails.'
-    call.diagnostics.warn("Image not found", detail, path)
+    lookup.diagnostics.warn("Image not found", detail, path)
 
 
-def warn_of_limits(call: Call, config: State) -> None:
-    findings = [*_metadata(config), *_machine(config), *_interfaces(config), *_disks(config, call.place.get("zone"))]
-    for path, rule in findings:
-        call.diagnostics.warn(f"Google may refuse {describe(path)}", f"Its API reference says that {rule}.", path)
+def warn_of_limits(lookup: Lookup, config: State) -> None:
+    zone = lookup.place.get("zone")
+    for path, rule in (*_metadata(config), *_machine(config), *_interfaces(config), *_disks(config, zone)):
+        lookup.diagnostics.warn(f"Google may refuse {describe(path)}", f"Its API reference says that {rule}.", path)
 
 
 def _blocks(parent: State, name: str, path: Path = ()) -> Iterator[tuple[Path, State]]:
@@ -59,7 +59,7 @@ def _blocks(parent: State, name: str, path: Path = ()) -> Iterator[tuple[Path, S
     found = parent.get(name)
     for index, block in enumerate(found if isinstance(found, list) else ()):
         if isinstance(block, dict):
-            yield (*path, name, index), block
+            yield (*path, name, index), State(block)
 
 
 def _value(block: State, name: str) -> Value:

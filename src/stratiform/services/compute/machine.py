@@ -1,19 +1,17 @@
-"""The settings that a template and a VM share, as a template has them. A VM re-flags them, since it inherits."""
+"""The settings that a template and a VM share, as a template has them. A VM adapts their options."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from stratiform.schema import SERVER, Change, Codec, block, blocks, flag, integer, string_set, strings, text
 from stratiform.schema.checks import RFC3339, at_least, between
-from stratiform.schema.codecs import INT64, SCOPES, TIMESTAMP, by
+from stratiform.schema.codecs import INT64, SCOPES, TIMESTAMP, UPPER_CASE, by
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import last_segment
 from stratiform.values import UNKNOWN, Problem, State, known
 
 _DEFAULT_ACCOUNT = "default"
-UPPER_CASE = Codec(clean=lambda value: value.strip().upper(), same=by(lambda value: value.strip().upper()))
-"""For enums that Google adds to too often for a list of choices."""
 BARE_NAME = Codec(encode=lambda value, _: last_segment(value), same=by(last_segment))
-"""A template has no zone, so it names zonal things without their path."""
+"""Sends only the name of a zonal thing, since a template has no zone."""
 
 _ONE_ACCOUNT = Codec(
     encode=lambda account, _: [{"email": _DEFAULT_ACCOUNT} | account],
@@ -25,28 +23,23 @@ _EMAIL = Codec(
         or (wanted == _DEFAULT_ACCOUNT and stored.endswith("-compute@developer.gserviceaccount.com"))
     )
 )
-_WITHOUT_IDLE_CARDS = Codec(encode=lambda cards, _: [card for card in cards if card.get("acceleratorCount")] or None)
+_WITHOUT_IDLE_GPUS = Codec(encode=lambda gpus, _: [gpu for gpu in gpus if gpu.get("acceleratorCount")] or None)
 
 
-def unset_means(default: str) -> Callable[[Change, State], bool]:
-    """For `already_so`, where Google leaves its default out of answers: spelling it out is no change."""
-    return lambda change, _: not change.old and isinstance(change.new, str) and change.new.lower() == default.lower()
+def _attached(gpus: list[State] | None) -> list[tuple[str, int]]:
+    return [(last_segment(gpu["type"]), gpu["count"]) for gpu in gpus or () if gpu["count"]]
 
 
-def _fitted(cards: list[State] | None) -> list[tuple[str, int]]:
-    return [(last_segment(card["type"]), card["count"]) for card in cards or () if card["count"]]
+def _same_gpus(change: Change, _: State) -> bool:
+    return known(change.new) and _attached(change.new) == _attached(change.old)
 
 
-def _same_cards(change: Change, _: State) -> bool:
-    return known(change.new) and _fitted(change.new) == _fitted(change.old)
-
-
-def keep_idle_cards(state: State, before: State | None) -> None:
-    """For `observe`: a block with a count of 0 is never sent, so only the earlier state knows of it."""
+def keep_idle_gpus(state: State, before: State | None) -> None:
+    """Put back the blocks with a count of 0. They are never sent, so only the earlier state knows of them."""
     earlier = before["guest_accelerator"] if before else None
-    if earlier and known(earlier) and len(_fitted(earlier)) == len(state["guest_accelerator"]):
+    if earlier and known(earlier) and len(_attached(earlier)) == len(state["guest_accelerator"]):
         live = iter(state["guest_accelerator"])
-        state["guest_accelerator"] = [next(live) if card["count"] else dict(card) for card in earlier]
+        state["guest_accelerator"] = [next(live) if gpu["count"] else dict(gpu) for gpu in earlier]
 
 
 def _preemptible_never_restarts(config: State) -> Iterator[Problem]:
@@ -76,42 +69,52 @@ _SPAN = (
 SCHEDULING = block("scheduling", "Where the VM may run, and what happens when its host needs it gone.", default=SERVER,
                    rules=(_preemptible_never_restarts, conflicts("max_run_duration", "termination_time")), fields=[
     flag("automatic_restart", "Start it again after Google has stopped it.", default=True, send_zero=True),
-    text("on_host_maintenance", "Whether it moves or stops when its host is serviced.", default=SERVER, choices=("MIGRATE", "TERMINATE")),
+    text("on_host_maintenance", "Whether it moves or stops when its host is serviced.",
+         default=SERVER, choices=("MIGRATE", "TERMINATE")),
     flag("preemptible", "Let Google take it back at any time, for a lower price.", default=False, send_zero=True),
-    text("provisioning_model", "How its capacity is obtained, such as STANDARD or SPOT.", default=SERVER, codec=UPPER_CASE),
-    text("instance_termination_action", "What happens when it is taken back or its time is up.", choices=("STOP", "DELETE")),
+    text("provisioning_model", "How its capacity is obtained, such as STANDARD or SPOT.",
+         default=SERVER, codec=UPPER_CASE),
+    text("instance_termination_action", "What happens when it is taken back or its time is up.",
+         choices=("STOP", "DELETE")),
     text("termination_time", "The moment at which its time is up.", codec=TIMESTAMP, check=RFC3339),
     integer("availability_domain", "Its domain within a spread placement policy.", check=at_least(0)),
     integer("min_node_cpus", "The fewest vCPUs that it gets on an overcommitted sole-tenant node.", check=at_least(0)),
     block("max_run_duration", "How long it may run before its time is up.", _SPAN),
-    block("local_ssd_recovery_timeout", "How long Google tries to save local SSD data after a host failure.", _SPAN, max_items=0),
+    block("local_ssd_recovery_timeout", "How long Google tries to save local SSD data after a host failure.",
+          _SPAN, max_items=0),
     block("on_instance_stop_action", "What a stop does when its time is up.", [
         flag("discard_local_ssd", "Throw away the data on local SSDs.", default=False),
     ]),
     blocks("node_affinities", "The sole-tenant nodes that it may run on.", as_set=True, fields=[
-        text("key", "A node label.", required=True, swallowed=True),
-        text("operator", "Whether the label must have one of the values, or none.", required=True, choices=("IN", "NOT_IN"), swallowed=True),
-        string_set("values", "Values of that label.", required=True, swallowed=True),
+        text("key", "A node label.", required=True, upstream_ignores_edits=True),
+        text("operator", "Whether the label must have one of the values, or none.",
+             required=True, choices=("IN", "NOT_IN"), upstream_ignores_edits=True),
+        string_set("values", "Values of that label.", required=True, upstream_ignores_edits=True),
     ]),
 ])
 
-SERVICE_ACCOUNT = block("service_account", "The identity that programs on the VM act as.", api="serviceAccounts", codec=_ONE_ACCOUNT, fields=[
+SERVICE_ACCOUNT = block("service_account", "The identity that programs on the VM act as.",
+        api="serviceAccounts", codec=_ONE_ACCOUNT, fields=[
     text("email", "The account. Defaults to the project's Compute Engine account.", default=SERVER, codec=_EMAIL),
     string_set("scopes", "OAuth scopes, as URLs or short names such as `cloud-platform`.", required=True, codec=SCOPES),
 ])
 
-GUEST_ACCELERATOR = blocks("guest_accelerator", "GPUs.", api="guestAccelerators", codec=_WITHOUT_IDLE_CARDS, already_so=_same_cards, fields=[
+GUEST_ACCELERATOR = blocks("guest_accelerator", "GPUs.",
+        api="guestAccelerators", codec=_WITHOUT_IDLE_GPUS, no_change_if=_same_gpus, fields=[
     text("type", "The model, such as `nvidia-tesla-t4`.", api="acceleratorType", required=True, codec=BARE_NAME),
-    integer("count", "How many cards. With 0 the block has no effect.", api="acceleratorCount", required=True, check=at_least(0)),
+    integer("count", "How many GPUs. With 0 the block has no effect.",
+            api="acceleratorCount", required=True, check=at_least(0)),
 ])
 
-SHIELDED_INSTANCE_CONFIG = block("shielded_instance_config", "Protection of the boot process. The image must support it.", default=SERVER, fields=[
+SHIELDED_INSTANCE_CONFIG = block("shielded_instance_config",
+        "Protection of the boot process. The image must support it.", default=SERVER, fields=[
     flag("enable_secure_boot", "Boot only signed components.", default=False, send_zero=True),
     flag("enable_vtpm", "Give it a virtual Trusted Platform Module.", default=True, send_zero=True),
     flag("enable_integrity_monitoring", "Compare each boot with a baseline.", default=True, send_zero=True),
 ])
 
-CONFIDENTIAL_INSTANCE_CONFIG = block("confidential_instance_config", "Encryption of the VM's memory.", default=SERVER, fields=[
+CONFIDENTIAL_INSTANCE_CONFIG = block("confidential_instance_config", "Encryption of the VM's memory.",
+        default=SERVER, fields=[
     flag("enable_confidential_compute", "Encrypt it with AMD SEV."),
     text("confidential_instance_type", "The technology, such as SEV, SEV_SNP or TDX.", codec=UPPER_CASE),
 ])
@@ -121,12 +124,16 @@ ADVANCED_MACHINE_FEATURES = block("advanced_machine_features", "Processor and fi
     flag("enable_uefi_networking", "Give its firmware a network stack."),
     integer("threads_per_core", "Threads on each physical core; 1 turns multithreading off.", check=at_least(0)),
     integer("visible_core_count", "How many physical cores the guest sees.", check=at_least(0)),
-    text("performance_monitoring_unit", "Which hardware counters the guest may read.", choices=("STANDARD", "ENHANCED", "ARCHITECTURAL")),
-    text("turbo_mode", "Run every core at its top frequency.", choices=("ALL_CORE_MAX",), swallowed=True),
+    text("performance_monitoring_unit", "Which hardware counters the guest may read.",
+         choices=("STANDARD", "ENHANCED", "ARCHITECTURAL")),
+    text("turbo_mode", "Run every core at its top frequency.", choices=("ALL_CORE_MAX",), upstream_ignores_edits=True),
 ])
 
-RESERVATION_AFFINITY = block("reservation_affinity", "Which reserved capacity it uses.", rules=(_reservation_fits_type,), fields=[
-    text("type", "Any matching reservation, a named one, or none.", api="consumeReservationType", required=True, choices=("ANY_RESERVATION", "SPECIFIC_RESERVATION", "NO_RESERVATION"), already_so=unset_means("ANY_RESERVATION")),
+RESERVATION_AFFINITY = block("reservation_affinity", "Which reserved capacity it uses.",
+        rules=(_reservation_fits_type,), fields=[
+    text("type", "Any matching reservation, a named one, or none.",
+         api="consumeReservationType", required=True,
+         choices=("ANY_RESERVATION", "SPECIFIC_RESERVATION", "NO_RESERVATION"), absent_means="ANY_RESERVATION"),
     block("specific_reservation", "The named reservation.", api="", fields=[
         text("key", "A reservation label, such as `compute.googleapis.com/reservation-name`.", required=True),
         strings("values", "Values of that label.", required=True),
@@ -134,6 +141,7 @@ RESERVATION_AFFINITY = block("reservation_affinity", "Which reserved capacity it
 ])
 
 NETWORK_PERFORMANCE_CONFIG = block("network_performance_config", "Network bandwidth.", [
-    text("total_egress_bandwidth_tier", "The tier for outgoing traffic. TIER_1 needs gVNIC.", required=True, choices=("TIER_1", "DEFAULT"), already_so=unset_means("DEFAULT")),
+    text("total_egress_bandwidth_tier", "The tier for outgoing traffic. TIER_1 needs gVNIC.",
+         required=True, choices=("TIER_1", "DEFAULT"), absent_means="DEFAULT"),
 ])
 # fmt: on

@@ -1,17 +1,17 @@
 """Metadata, whose key `startup-script` also has an argument of its own."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from stratiform.engine import Plan
 from stratiform.schema import Codec
-from stratiform.values import UNKNOWN, Json, Key, Problem, State, known
+from stratiform.values import UNKNOWN, Diagnostic, Json, Key, Problem, State, known, warning
 
 STARTUP_SCRIPT = "startup-script"
 _CONTAINER_DECLARATION = "gce-container-declaration"
 
 
 def to_items(metadata: dict[str, str]) -> list[Json]:
-    return [{"key": key, "value": value} for key, value in sorted(metadata.items())]
+    return [Json({"key": key, "value": value}) for key, value in sorted(metadata.items())]
 
 
 def from_items(items: list[Json]) -> dict[str, str]:
@@ -30,19 +30,17 @@ def whole_metadata(state: State) -> dict[str, str]:
 
 
 def split_startup_script(state: State, before: State | None) -> None:
-    """For `observe`: the script goes back to the argument that it was given in."""
+    """Move the script in a freshly read state back to the argument that it was given in."""
     if before and before["metadata_startup_script"] and before["metadata_startup_script"] is not UNKNOWN:
         state["metadata"] = dict(state["metadata"] or {})
         state["metadata_startup_script"] = state["metadata"].pop(STARTUP_SCRIPT, "")
 
 
-def keep_moved_script(plan: Plan) -> None:
-    """For `adjust`: moving the script from one argument to the other changes nothing."""
+def keep_stored_script(planned: State, prior: State | None) -> None:
+    """Plan the stored values if the script only moves from one argument to the other."""
     names = ("metadata", "metadata_startup_script")
-    if plan.prior is None or not known([plan.planned[name] for name in names]):
-        return
-    if whole_metadata(plan.planned) == whole_metadata(plan.prior):
-        plan.planned.update({name: plan.prior[name] for name in names})
+    if prior and known([planned[name] for name in names]) and whole_metadata(planned) == whole_metadata(prior):
+        planned.update({name: prior[name] for name in names})
 
 
 def one_startup_script(config: State) -> Iterator[Problem]:
@@ -53,9 +51,16 @@ def one_startup_script(config: State) -> Iterator[Problem]:
         yield Problem("Two startup scripts", detail, ("metadata_startup_script",))
 
 
-def warn_of_container_declaration(plan: Plan) -> None:
-    """For `review`."""
-    metadata = plan.config["metadata"]
+def deprecated_keys(config: State) -> Iterator[Diagnostic]:
+    metadata = config["metadata"]
     if isinstance(metadata, dict) and _CONTAINER_DECLARATION in metadata:
         detail = f"Google has deprecated the agent that reads `{_CONTAINER_DECLARATION}`. Use a startup script."
-        plan.diagnostics.warn("Deprecated metadata key", detail, ("metadata", Key(_CONTAINER_DECLARATION)))
+        yield warning("Deprecated metadata key", detail, ("metadata", Key(_CONTAINER_DECLARATION)))
+
+
+def keep_moved_script(plan: Any) -> None:  # TRANSITION
+    keep_stored_script(plan.planned, plan.prior)
+
+
+def warn_of_container_declaration(plan: Any) -> None:  # TRANSITION
+    plan.diagnostics.extend(deprecated_keys(plan.config))

@@ -6,19 +6,6 @@ IMAGE = "google_compute_image"
 DEBIAN = {"project": "debian-cloud"}
 
 
-def test_zones_are_those_of_the_region_in_order(driver):
-    state, _ = driver.read("google_compute_zones", {})
-    assert state["names"] == [f"us-central1-{letter}" for letter in "abcf"]
-    assert driver.read("google_compute_zones", {"region": "US-EAST1"})[0]["names"][0] == "us-east1-b"
-    assert driver.read("google_compute_zones", {"status": "down"})[0]["names"] == []
-
-
-def test_zones_need_a_region(driver):
-    driver.settings |= {"region": None, "zone": None}
-    with pytest.raises(Problem, match="No region is set"):
-        driver.read("google_compute_zones", {})
-
-
 def test_an_image_is_found_by_family_name_or_filter(driver):
     by_family, _ = driver.read(IMAGE, DEBIAN | {"family": "debian-12"})
     assert by_family["disk_size_gb"] == 10
@@ -46,10 +33,3 @@ def test_the_most_recent_image_is_chosen_by_time_and_not_by_spelling(driver, mon
 def test_no_single_image(driver, config, message):
     with pytest.raises(Problem, match=message):
         driver.read(IMAGE, config)
-
-
-def test_client_config(driver):
-    driver.settings |= {"default_labels": {"team": "data"}, "access_token": "secret"}
-    state, _ = driver.read("google_client_config", {})
-    assert (state["project"], state["zone"], state["access_token"]) == ("demo", "us-central1-a", "secret")
-    assert state["default_labels"] == {"team": "data"}

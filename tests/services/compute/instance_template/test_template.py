@@ -4,8 +4,8 @@ import pytest
 
 from stratiform.catalog import RESOURCES
 from stratiform.plugin.upgrade import upgrade
-from stratiform.services.compute import template as template_module
-from stratiform.services.compute.template_disks import in_stored_order
+from stratiform.services.compute.instance_template import steps
+from stratiform.services.compute.instance_template.reading import in_stored_order
 from stratiform.values import UNKNOWN
 from tests.sandbox.compute.client import Compute
 from tests.support.driver import problems, text_of
@@ -34,7 +34,7 @@ def test_made_up_names(driver, prefix, pattern):
 
 def test_a_short_suffix_that_is_taken_is_drawn_again(driver, monkeypatch):
     draws = iter([7, 7, 8])
-    monkeypatch.setattr(template_module.secrets, "randbelow", lambda _: next(draws))
+    monkeypatch.setattr(steps.secrets, "randbelow", lambda _: next(draws))
     names = [driver.create(TYPE, UNNAMED | {"name_prefix": "a" * 40}).state["name"] for _ in range(2)]
     assert [name[-3:] for name in names] == ["007", "008"]
 
