@@ -1,7 +1,6 @@
 """Answers of the real Cloud DNS."""
 
-from stratiform.catalog import RESOURCES
-from stratiform.cloud import ApiError, operations
+from stratiform.cloud import ApiError, operations, writes
 from stratiform.cloud.client import Client
 from stratiform.schema import Response
 from tests.support import recordings
@@ -35,9 +34,9 @@ def test_a_zones_update_is_an_operation_that_is_done():
 def test_a_conflict_between_key_specs_is_not_a_taken_name(driver, monkeypatch):
     error = recordings.body("dns-409.json")["error"]
 
-    def refuse(*_):
+    def refuse(*_, **__):
         raise ApiError("POST", "managedZones", 409, error)
 
-    monkeypatch.setattr(RESOURCES["google_dns_managed_zone"], "create", refuse)
+    monkeypatch.setattr(writes, "start", refuse)
     zone = driver.resource("google_dns_managed_zone").apply({"name": "data", "dns_name": "data.example."})
     assert error["message"] in zone.errors

@@ -7,8 +7,12 @@ from typing import NamedTuple
 from stratiform.cloud import ApiError, path_to
 from stratiform.cloud.writes import Progress
 from stratiform.engine import Call
+from stratiform.schema import Method, Response
 from stratiform.services.dns.spelling import canonical, same_values
 from stratiform.values import Json, Value
+
+CHANGE = Method("POST", "{self}/changes", Response.DNS_CHANGE)
+"""A method of the zone. It makes all of its additions and deletions, or none."""
 
 
 class Edit(NamedTuple):
@@ -105,8 +109,12 @@ class Zone:
         self._call.write("POST", f"{self.path}/changes", body_of(edits), witness=lambda: self.progress(edits))
 
     def progress(self, edits: list[Edit]) -> Progress:
+        return Progress.DONE if self.shows(edits) else Progress.NOT_SEEN
+
+    def shows(self, edits: list[Edit]) -> bool:
+        """Whether the record sets are as these edits leave them."""
         live = self.find_all([edit.key for edit in edits])
-        return Progress.DONE if all(matches(edit.new, live.get(edit.key)) for edit in edits) else Progress.NOT_SEEN
+        return all(matches(edit.new, live.get(edit.key)) for edit in edits)
 
 
 def is_zones_own(record: Json, dns_name: str) -> bool:

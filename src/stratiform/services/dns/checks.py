@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from stratiform.engine import Plan
 from stratiform.engine.diff import places
 from stratiform.schema.checks import IPV4, IPV6
-from stratiform.values import UNKNOWN, Path, State, Value, describe, dig, known, lookup
+from stratiform.values import UNKNOWN, Diagnostic, Doubt, Path, State, Value, describe, known, lookup, warning
 
 Finding = tuple[Path, str]
 """An argument, and the rest of a sentence about it."""
 
-_PRIVATE_ONLY = ("private_visibility_config", "forwarding_config", "peering_config")
 _BY_LOCATION = ("routing_policy.geo", "routing_policy.primary_backup.backup_geo")
 _TARGETS = (
     *(f"{items}.health_checked_targets" for items in ("routing_policy.wrr", *_BY_LOCATION)),
@@ -28,39 +27,24 @@ def warn(plan: Plan, findings: Iterable[Finding]) -> None:
         plan.diagnostics.warn("Google may refuse this", f"`{describe(path)}` {finding}.", path[:1])
 
 
-def _values(state: State, dotted: str) -> Iterator[tuple[Value, Path]]:
+def known_values(state: State, dotted: str) -> Iterator[tuple[Value, Path]]:
     for holder, path in places(state, dotted):
         if holder is not UNKNOWN and (value := lookup(holder, path[-1:])) and known(value):
             yield value, path
 
 
-def of_zone(plan: Plan) -> Iterator[Finding]:
-    zone = plan.planned
-    if zone["visibility"] == "public":
-        for name in _PRIVATE_ONLY:
-            if zone[name] and zone[name] is not UNKNOWN:
-                yield (name,), 'is only for private zones. Set `visibility = "private"`'
-    elif zone["visibility"] == "private":
-        if dig(zone, "cloud_logging_config.enable_logging") is True:
-            yield ("cloud_logging_config",), "is only for public zones. A DNS server policy logs a network's queries"
-        if dig(zone, "dnssec_config.state") in ("on", "transfer"):
-            yield ("dnssec_config",), "can sign only a public zone"
-    for servers, path in _values(zone, "forwarding_config.target_name_servers"):
-        if any(server["ipv4_address"] and server["ipv6_address"] for server in servers):
-            yield path, "takes `ipv4_address` or `ipv6_address`, not both. Give each address a block of its own"
-    for name, path in _values(zone, "private_visibility_config.gke_clusters.gke_cluster_name"):
-        if not re.search(r"projects/[^/]+/locations/[^/]+/clusters/[^/]+$", name):
-            yield path, "must look like projects/PROJECT/locations/LOCATION/clusters/NAME"
-    if plan.prior and not plan.replace and dig(plan.prior, "dnssec_config.state") in ("on", "transfer"):
-        for name in ("non_existence", "default_key_specs"):
-            if plan.touches(f"dnssec_config.{name}"):
-                yield ("dnssec_config", 0, name), 'can change only while signing is off. Apply `state = "off"` first'
+def doubt(path: Path, finding: str) -> Doubt:
+    return Doubt("Google may refuse this", f"`{describe(path)}` {finding}.", path)
+
+
+def may_refuse(path: Path, finding: str) -> Diagnostic:
+    return warning("Google may refuse this", f"`{describe(path)}` {finding}.", path)
 
 
 def of_record_set(plan: Plan) -> Iterator[Finding]:
     record = plan.planned
     for items in _BY_LOCATION:
-        locations = list(_values(record, f"{items}.location"))
+        locations = list(known_values(record, f"{items}.location"))
         counts = Counter(location for location, _ in locations)
         for location, path in dict(locations).items():
             if counts[location] > 1:
@@ -71,7 +55,7 @@ def of_record_set(plan: Plan) -> Iterator[Finding]:
         return
     address = _ADDRESSES.get(record["type"])
     for targets in _TARGETS:
-        for _, path in _values(record, targets):
+        for _, path in known_values(record, targets):
             endpoints = lookup(record, (*path, 0, "external_endpoints")) or ()
             if address is None:
                 yield path, "is only for A and AAAA records"
@@ -81,7 +65,7 @@ def of_record_set(plan: Plan) -> Iterator[Finding]:
 
 def of_record_set_in_signed_zone(plan: Plan) -> Iterator[Finding]:
     for items in ("routing_policy.wrr", *_BY_LOCATION):
-        for [targets], path in _values(plan.planned, f"{items}.health_checked_targets"):
+        for [targets], path in known_values(plan.planned, f"{items}.health_checked_targets"):
             if sum(len(each or ()) for each in targets.values()) > 1:
                 yield path, "can hold only one address in a zone with DNSSEC"
             if items.endswith("wrr") and lookup(plan.planned, (*path[:-1], "rrdatas")):

@@ -33,6 +33,30 @@ def test_an_update_keeps_settings_that_we_do_not_declare(driver, sandbox):
     assert "reverseLookupConfig" in sandbox.api("GET", PATH)
 
 
+def test_a_move_to_a_network_of_the_same_name_in_another_project_is_sent(driver, sandbox):
+    def visible_to(network):
+        return PRIVATE | {"private_visibility_config": {"networks": [{"network_url": network}]}}
+
+    def live_networks():
+        networks = sandbox.api("GET", PATH)["privateVisibilityConfig"]["networks"]
+        return [network["networkUrl"].partition("/projects/")[2] for network in networks]
+
+    shared = visible_to("projects/host/global/networks/default")
+    zone = driver.create(TYPE, shared)
+    assert zone.action(visible_to("default")) == "update"
+    zone.converge(visible_to("default"))
+    assert live_networks() == ["demo/global/networks/default"]
+    zone.converge(shared)
+    assert live_networks() == ["host/global/networks/default"]
+
+
+def test_a_replacement_that_google_may_refuse_deletes_nothing(driver, sandbox):
+    zone = driver.create(TYPE, PRIVATE)
+    sandbox.clear_requests()
+    assert "only for private zones" in zone.apply(PRIVATE | {"visibility": "public"}).errors
+    assert not sandbox.writes()
+
+
 @pytest.mark.parametrize("target", ["data", "demo/data", "projects/demo/managedZones/data", {"name": "data"}])
 def test_import(driver, target):
     driver.create(TYPE, PRIVATE)
@@ -87,7 +111,6 @@ def test_records_go_with_the_zone_only_by_force_destroy(driver, sandbox):
     [
         ({"name": "Data_Zone"}, "lower-case letters"),
         ({"dns_name": "data..example."}, "a DNS name such as"),
-        ({"visibility": "internal"}, "one of private, public"),
         ({"forwarding_config": {"target_name_servers": [{"ipv4_address": "10.0.0"}]}}, "an IPv4 address"),
         ({"forwarding_config": {"target_name_servers": [{"forwarding_path": "private"}]}}, "Set one of"),
         ({"dnssec_config": {}}, "Set one of"),
@@ -96,3 +119,7 @@ def test_records_go_with_the_zone_only_by_force_destroy(driver, sandbox):
 )
 def test_validate(edit, message):
     assert message in text_of(problems(TYPE, ZONE | edit), "error")
+
+
+def test_a_visibility_that_we_do_not_know_is_left_to_google():
+    assert "one of private, public" in text_of(problems(TYPE, ZONE | {"visibility": "internal"}), "warning")

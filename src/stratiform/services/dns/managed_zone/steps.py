@@ -1,0 +1,47 @@
+"""Deleting a zone, which Google does only once the zone holds no records but its own."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from stratiform.cloud import ApiError
+from stratiform.engine import Lookup, Transition
+from stratiform.engine.steps import Delete, Expansion, Step, Steps
+from stratiform.services.dns.changes import CHANGE, Edit, Zone, body_of, is_zones_own
+from stratiform.services.dns.common import listed
+from stratiform.values import Json, Problem
+
+
+def delete(zone: Transition) -> Steps:
+    emptying = [Expansion("delete its records", _delete_records)] if zone.planned["force_destroy"] else []
+    return [*emptying, Delete(explain=_explain_not_empty)]
+
+
+def _delete_records(lookup: Lookup) -> Iterator[Step]:
+    zone = Zone(lookup)
+
+    def done(batch: list[Edit], _: Json) -> bool:
+        return zone.shows(batch)
+
+    for batch in zone.batches([Edit(record, None) for record in _records(lookup)]):
+        yield Step(CHANGE, "delete records", body_of(batch), done=partial(done, batch), skip_if_done=False)
+
+
+def _explain_not_empty(lookup: Lookup, failure: Problem) -> Problem | None:
+    if not isinstance(failure, ApiError) or "containerNotEmpty" not in failure.reasons:
+        return None
+    names = ""
+    with suppress(ApiError):
+        names = ": " + listed([f"{record['name']} ({record['type']})" for record in _records(lookup)])
+    detail = (
+        f"{failure.detail}\n\nIt holds records besides its own NS and SOA{names}\n\n"
+        "Delete them, or set `force_destroy = true` and apply that first. If this configuration manages them, "
+        "take their `managed_zone` from this resource's `id`, so that they are deleted before it."
+    )
+    return Problem("The zone still holds records", detail)
+
+
+def _records(lookup: Lookup) -> list[Json]:
+    """The record sets that keep the zone from being deleted."""
+    records = lookup.api.items(f"{lookup.path}/rrsets", "rrsets")
+    return [record for record in records if not is_zones_own(record, lookup.state["dns_name"])]
