@@ -36,7 +36,7 @@ def stub(answer, tls=None):
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
-        do_GET = do_POST = do_PATCH = do_DELETE = respond
+        do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond
 
         def log_message(self, *_):
             pass

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterator, Mapping
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from stratiform.cloud.access import Access
@@ -62,7 +63,15 @@ class Client:
     def briefly(self, attempts: int = _BRIEF_ATTEMPTS) -> Client:
         """For reads that we can do without. They get a little time even when this client has none left."""
         seconds = min(_BRIEF_SECONDS, self.cloud.access.request_timeout)
-        return Client(self.cloud, self.name, Deadline(seconds, self.cloud.stop), attempts, self.project)
+        brief = copy(self)
+        brief.deadline, brief._attempts = Deadline(seconds, self.cloud.stop), attempts
+        return brief
+
+    def beta(self) -> Client:
+        """The same client, for the service's beta API."""
+        beta = copy(self)
+        beta._base = base_url(self.name, self._base, beta=True)
+        return beta
 
     def send(self, method: str, path: str, body: Json | None = None, query: Query = None, timeout: float = 0) -> Json:
         """One attempt."""
@@ -130,4 +139,4 @@ class Client:
                 else brief.ask("GET" if body is None else "POST", path, body, query)
             )
 
-        return self.cloud.memo.once(repr((self.name, path, query, body)), read)
+        return self.cloud.memo.once(repr((self._base, path, query, body)), read)

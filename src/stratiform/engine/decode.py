@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from stratiform.engine.equivalence import pair, pair_by_key, same
 from stratiform.schema import REPLACE, Field, Kind, Read
+from stratiform.schema.spelling import in_v1
 from stratiform.values import UNKNOWN, Json, State, Value, clone, first, lookup
 
 _TYPES: dict[Kind, Callable[[Value], Value]] = {
@@ -40,6 +41,8 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
 def _value(field: Field, found: Value, stored: Value) -> Value:
     if found is not None:
         value = _TYPES[field.kind](found)
+        if field.output or field.codec.same:
+            value = _in_stored_version(value, stored)
     elif field.kept_if_unreported and stored and stored is not UNKNOWN:
         return stored
     elif field.kind is Kind.TEXT and field.update is not REPLACE:
@@ -53,6 +56,14 @@ def _value(field: Field, found: Value, stored: Value) -> Value:
         return stored
     keeps = field.codec.keeps_spelling or (field.unordered and not field.codec.same)
     return stored if keeps and stored is not None and same(field, stored, value) else value
+
+
+def _in_stored_version(value: Value, stored: Value) -> Value:
+    """Links as v1 spells them. If state has the same link from the beta API, that stays, so that nothing changes."""
+    if isinstance(value, list):
+        earlier = {in_v1(item): item for item in stored if isinstance(item, str)} if isinstance(stored, list) else {}
+        return [earlier.get(in_v1(item), in_v1(item)) if isinstance(item, str) else item for item in value]
+    return _in_stored_version([value], [stored])[0] if isinstance(value, str) else value
 
 
 def _block(field: Field, found: Value, stored: Value) -> list[State]:

@@ -14,6 +14,9 @@ def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], ro
         value = state[field.name]
         if value is None or value is UNKNOWN or field.api is None or not field.compared:
             continue
+        # v1 refuses a beta field, even one that has its default value.
+        if field.beta and value == (field.fixed_default or field.zero):
+            continue
         if (value or field.send_zero) and (encoded := _encode_value(field, value, scope)) is not None:
             put(body, field.keys, encoded)
     return body

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stratiform.cloud import SERVICES
 from stratiform.engine.encode import encode
 from stratiform.engine.equivalence import pair, same
+from stratiform.engine.proposal import overlap
 from stratiform.engine.steps import Query, Record, Step
 from stratiform.engine.transition import Transition
 from stratiform.schema import Body, Change, Field, Kind, Method, Patch, Read
@@ -94,7 +95,7 @@ class PatchRequest(NamedTuple):
             elif change.field.key and change.new:
                 _keep_unchanged_members(self.transition, change, lookup(whole, keys), lookup(live, keys) or [])
         if self.patch.body is Body.WHOLE or self.method.mask:
-            _keep_undeclared(whole, live, _declared(self.transition.resource.fields))
+            _keep_undeclared(whole, live, _declared(self.transition.resource.fields, self.changes))
         return whole
 
 
@@ -142,12 +143,16 @@ def _keep_unchanged_members(transition: Transition, change: Change, sent: list[J
             sent[index] = next((each for each in live if same(key, name, lookup(each, key.keys))), sent[index])
 
 
-def _declared(fields: Iterable[Field]) -> dict[str, Value]:
-    """The API's keys that the fields cover, nested as in a body. A field's own key holds True."""
+def _declared(fields: Iterable[Field], changes: Sequence[Change]) -> dict[str, Value]:
+    """The API's keys that the fields cover, nested as in a body. A field's own key holds True.
+
+    A beta field counts only if it changes, because state may never have had its live value.
+    """
     tree = Json({})
     for field in fields:
-        if field.api is not None:
-            put(tree, field.keys, _declared(field.fields) if field.kind is Kind.BLOCK and not field.output else True)
+        if field.api is not None and (not field.beta or any(overlap(field.path, each.field.path) for each in changes)):
+            nested = field.kind is Kind.BLOCK and not field.output
+            put(tree, field.keys, _declared(field.fields, changes) if nested else True)
     return tree
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from stratiform.engine import beta
 from stratiform.engine.diff import diff, mirror
 from stratiform.engine.identity import locate, parse_id
 from stratiform.engine.pending import resume
@@ -56,6 +57,8 @@ def observe(kind: ResourceType, lookup: Lookup, live: Json) -> tuple[State, Priv
     resource = kind.resource
     before = None if lookup.purpose is Purpose.DATA_SOURCE else lookup.state
     state = state_of(kind, Reading(live, before, lookup.prior, lookup.private, lookup.purpose))
+    if not lookup.beta:
+        beta.keep_stored(resource, state, before)
     if before is None:
         # A data source has no earlier state, only the arguments that found the object.
         state.update({name: value for name, value in lookup.state.items() if value})

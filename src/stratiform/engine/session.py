@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Client, Deadline, operations, path_to, writes
+from stratiform.engine import beta
 from stratiform.engine.identity import place_of
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.provider import Provider
@@ -65,6 +66,8 @@ class Lookup(Session):
         self.private = private
         self.prior = prior
         """As stored before this command, or None if nothing was."""
+        self.beta = purpose is not Purpose.DATA_SOURCE and beta.is_selected(resource, state, private)
+        """Whether `api` is the beta API."""
 
     @property
     def project(self) -> str | None:
@@ -77,7 +80,8 @@ class Lookup(Session):
 
     @property
     def api(self) -> Client:
-        return self.client(self.resource.service)
+        client = self.client(self.resource.service)
+        return client.beta() if self.beta else client
 
     @property
     def path(self) -> str:

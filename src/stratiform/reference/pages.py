@@ -53,6 +53,8 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
     yield from ("<!-- Generated from the declarations by `make docs`. -->", "", f"# {title}", "", declaration.doc, "")
     if any(field.not_in_upstream for field in walk(declaration.fields)):
         yield from ("**Extra** marks what hashicorp/google lacks.", "")
+    if any(field.beta for field in walk(declaration.fields)):
+        yield from ("**Beta** marks what only Google's [beta API](../beta.md) has.", "")
     yield from ("## Example", "", "```terraform", example.read_text().strip(), "```")
     managed = isinstance(declaration, Resource)
     yield from _section("## Schema", declaration.fields, managed)
@@ -103,7 +105,7 @@ def _type(field: Field) -> str:
 
 def _description(field: Field) -> Iterator[str]:
     marks = {"Required": field.required and not field.output, "Extra": field.not_in_upstream}
-    marks |= {"Sensitive": field.sensitive, "Deprecated": field.deprecated}
+    marks |= {"Beta": field.beta, "Sensitive": field.sensitive, "Deprecated": field.deprecated}
     yield from (f"**{mark}.**" for mark, applies in marks.items() if applies)
     yield field.doc
     if field.output or field.path == "id":

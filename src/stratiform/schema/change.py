@@ -66,6 +66,11 @@ class Patch:
         # Only `engine.Update` reads these four.
         self.method, self.suffix, self.whole, self.send = method, suffix, whole, send
 
+    @property
+    def overwrites(self) -> bool:
+        """Whether Google replaces the object, or one part of it, with the body."""
+        return self.body in (Body.WHOLE, Body.LIVE) or bool(self.part)
+
 
 STATUS: Final = Patch(order=1000)
 """The `update=` of the argument that holds the wanted status, such as RUNNING. It is reached after all patches."""

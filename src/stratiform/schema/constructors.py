@@ -27,6 +27,7 @@ class _Options(TypedDict, total=False):
     send_zero: bool
     sensitive: bool
     deprecated: bool
+    beta: bool
     not_in_upstream: bool
     upstream_ignores_edits: bool
 

@@ -126,6 +126,11 @@ class Field(NamedTuple):
     """Google reports what the value stood for, such as an image for a family. We remember what was asked."""
     sent_as: str = ""
     """The sibling through which a local argument reaches Google."""
+    beta: bool = False
+    """Only the beta API has it. A resource uses that API while such an argument has a value other than its default.
+
+    The fields inside a beta block need no mark of their own.
+    """
 
     @property
     def computed(self) -> bool:

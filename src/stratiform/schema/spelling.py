@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 COMPUTE_URL = "https://www.googleapis.com/compute/v1/"
+_COMPUTE_BETA_URL = "https://www.googleapis.com/compute/beta/"
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TERM = r"(\d+(?:\.\d+)?)(ms|s|m|h|d)"
 
@@ -17,6 +18,11 @@ def relative(link: str) -> str:
     link = link.strip().strip("/")
     start = f"/{link}".find("/projects/")
     return link[start:] if start >= 0 else link
+
+
+def in_v1(link: str) -> str:
+    """A link of Compute Engine's beta API as v1 spells it. Any other text stays as it is."""
+    return COMPUTE_URL + link.removeprefix(_COMPUTE_BETA_URL) if link.startswith(_COMPUTE_BETA_URL) else link
 
 
 def segment_after(link: str, collection: str) -> str | None:

@@ -31,6 +31,7 @@ def apply(
     run = Run(kind, provider, prior, planned, private)
     run.start_clock()
     try:
+        run.choose_api()
         Runner(run).run(steps_for(kind, provider.settings, prior, planned, private))
     except Exception as failure:
         state = {"create": _failed_create, "update": _failed_update, "delete": _failed_delete}[run.verb](run, failure)

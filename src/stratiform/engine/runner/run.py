@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from stratiform.cloud import OperationFailed, TimedOut, operations, writes
 from stratiform.cloud.writes import SeenToFail, Witness
-from stratiform.engine import pending
+from stratiform.engine import beta, pending
 from stratiform.engine.private_state import OPERATION, RESOLVED, PendingOperation, PrivateState, Verb
 from stratiform.engine.provider import Provider
 from stratiform.engine.reconcile import transition
@@ -13,7 +13,7 @@ from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.engine.steps import Query, Record
 from stratiform.engine.transition import Transition
-from stratiform.schema import Method
+from stratiform.schema import Method, Patch
 from stratiform.values import Json, Problem, State, clone, copy_at, describe
 
 _BRIEF_SECONDS = 5
@@ -39,13 +39,28 @@ class Run:
         """Nothing had the name before the create, so an object that has it now is ours."""
         self.name_unchecked = False
         """We were not allowed to look at the name before the create."""
+        self.needs_beta = False
+        """This update needs the beta API, whatever the configuration sets."""
 
     @property
     def transition(self) -> Transition:
         return transition(self.kind, self.session.provider.settings, self.prior, self.planned, self.private)
 
     def lookup(self, purpose: Purpose = Purpose.PROGRESS) -> Lookup:
-        return Lookup(self.session, self.resource, purpose, self.planned, self.private, self.prior)
+        lookup = Lookup(self.session, self.resource, purpose, self.planned, self.private, self.prior)
+        lookup.beta |= self.needs_beta
+        return lookup
+
+    def choose_api(self) -> None:
+        """Use the beta API also to clear a beta value, and to write a whole object that has one."""
+        if self.verb != "update" or not self.resource.beta_fields:
+            return
+        self.needs_beta = beta.is_written(self.transition)
+        patches = {change.field.update for change in self.transition.changes}
+        if not self.lookup().beta and any(isinstance(patch, Patch) and patch.overwrites for patch in patches):
+            self.needs_beta = True
+            live = self.live()
+            self.needs_beta = beta.has_values(self.resource, self.transition.decode(live, self.planned))
 
     def start_clock(self, at_least: float = 0) -> None:
         self.session.deadline = pending.deadline_for(self.session, self.resource, self.planned, self.verb, at_least)
