@@ -49,6 +49,12 @@ class Workspace:
         (self.path / name).write_text(hcl)
         return self
 
+    def use_older_upstream(self):
+        plugins = toolchain.prefix("terraform-provider-google", toolchain.OLDER_UPSTREAM) / "plugins"
+        override = f'"{SOURCES["google"]}" = "{next(plugins.glob(SOURCES["google"] + "/*/*"))}"'
+        self.environment["TF_CLI_CONFIG_FILE"] = str(self.path / "older.tfrc")
+        return self.write(f"provider_installation {{\ndev_overrides {{\n{override}\n}}\n}}\n", "older.tfrc")
+
     def run(self, *arguments, check=True, timeout=300):
         """The finished process, with stderr folded into stdout."""
         result = subprocess.run(

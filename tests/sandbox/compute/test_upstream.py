@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.sandbox.compute.client import REGION, ZONE
-from tests.support.workspace import SOURCES, header
-from tools import toolchain
+from tests.support.workspace import header
 
 pytestmark = pytest.mark.cli
 
@@ -153,14 +152,11 @@ def test_capacity_and_networks(workspace, compute):
     assert compute.get("projects/demo")["xpnProjectStatus"] != "HOST"
 
 
-def test_a_reservation(workspace, compute, tmp_path):
+def test_a_reservation(workspace, compute):
     """Uses the older upstream, because 7.33.0 lists a reservation's blocks at a fixed address of Google's."""
-    plugins = toolchain.prefix("terraform-provider-google", toolchain.OLDER_UPSTREAM) / "plugins"
-    override = f'"{SOURCES["google"]}" = "{next(plugins.glob(SOURCES["google"] + "/*/*"))}"'
-    (tmp_path / "older.tfrc").write_text(f"provider_installation {{\ndev_overrides {{\n{override}\n}}\n}}\n")
     configuration = Path(__file__).with_name("configurations") / "reservation.tf"
     directory = workspace().write(header("google", settings='project = "demo"') + configuration.read_text())
-    directory.environment["TF_CLI_CONFIG_FILE"] = str(tmp_path / "older.tfrc")
+    directory.use_older_upstream()
 
     directory.apply()
     made = compute.get(f"{ZONE}/reservations/held")

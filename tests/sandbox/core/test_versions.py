@@ -6,6 +6,21 @@ from googleapiclient.discovery import build
 
 from stratiform.sandbox.server.versions import served_path
 from tests.sandbox.composer.calls import COMPOSER_3, ENVIRONMENTS, FLOWS, PARENT, draft
+from tests.support.workspace import header
+
+PROJECT_SETUP = """
+resource "google_billing_project_info" "demo" {
+  billing_account = "111111-111111-111111"
+}
+
+resource "google_project_service" "composer" {
+  service = "composer.googleapis.com"
+}
+
+resource "google_service_account" "airflow" {
+  account_id = "airflow"
+}
+"""
 
 
 @pytest.mark.parametrize(
@@ -42,3 +57,13 @@ def test_googles_client_for_composers_beta_sees_the_same_environments(sandbox):
         started = locations.environments().delete(name=f"{PARENT}/environments/flows").execute()
         assert locations.operations().get(name=started["name"]).execute()["done"]
     assert sandbox.api("GET", ENVIRONMENTS) == {}
+
+
+@pytest.mark.cli
+def test_an_older_upstream_sets_up_a_project(sandbox, workspace):
+    settings = 'project = "demo"\nbatching {\nenable_batching = false\n}'
+    workspace().write(header("google", settings=settings) + PROJECT_SETUP).use_older_upstream().apply()
+    billing = sandbox.api("GET", "/billing/v1/projects/demo/billingInfo")
+    assert billing["billingAccountName"] == "billingAccounts/111111-111111-111111"
+    assert sandbox.api("GET", "/serviceusage/v1/projects/demo/services/composer.googleapis.com")["state"] == "ENABLED"
+    assert sandbox.api("GET", "/iam/v1/projects/demo/serviceAccounts/airflow@demo.iam.gserviceaccount.com")["uniqueId"]

@@ -13,6 +13,8 @@ SERVICE = Service(
     errors=ErrorShape.STATUS,
     endpoints={
         "GOOGLE_CLOUD_BILLING_CUSTOM_ENDPOINT": "/billing/v1/",
+        # Older releases of hashicorp/google read this one for google_billing_project_info.
+        "GOOGLE_CORE_BILLING_CUSTOM_ENDPOINT": "/billing/v1/",
         "CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDBILLING": "/billing/",
     },
 )
