@@ -51,13 +51,13 @@ def test_a_lost_answer_while_reads_fail_leaves_no_orphan(life, monkeypatch):
     """The repeat is refused because the first attempt worked, and for a while the object cannot be read."""
     start = writes.start
 
-    def start_on_a_bad_day(*arguments):
+    def start_on_a_bad_day(*arguments, **options):
         # The look at the name gets through, and with it any other read before the write.
         monkeypatch.setattr(writes, "start", start)
         life.sandbox.clear_requests()
         life.spoil_writes(action="lose_response", times=1)
         life.spoil_reads(status=503, times=20)
-        return start(*arguments)
+        return start(*arguments, **options)
 
     monkeypatch.setattr(writes, "start", start_on_a_bad_day)
     life.do("create")

@@ -117,7 +117,7 @@ class Client:
         collection, *name = path.rsplit("/", listed_by.count("/") + 1)
 
         def name_of(item: Json) -> str:
-            return re.sub(r"\{(\w+)\}", lambda field: str(item.get(field[1])).rpartition("/")[2], listed_by)
+            return re.sub(r"\{(\w+)\}", lambda field: re.sub("^projects/.*/", "", str(item.get(field[1]))), listed_by)
 
         def page(token: str | None) -> tuple[dict[str, Json], str | None]:
             response = self.briefly().get(collection, {"pageToken": token} if token else None)

@@ -39,9 +39,16 @@ def has_operation(method: Method) -> bool:
 
 
 def start(
-    client: Client, method: Method, path: str, body: Json | None, query: Query, witness: Witness | None
+    client: Client,
+    method: Method,
+    path: str,
+    body: Json | None,
+    query: Query,
+    witness: Witness | None,
+    *,
+    once: bool = False,
 ) -> Json | None:
-    """Send a write until Google accepts it. None means that it did, but that its response was lost."""
+    """Send a write until Google accepts it, or only `once`. None means that it did, but that its response was lost."""
     query = dict(query or {})
     repeatable = method.request_id is not None
     if method.request_id is RequestId.BODY:
@@ -75,7 +82,7 @@ def start(
 
     client.deadline.sleep(0)
     try:
-        return with_retries(attempt, client.deadline)
+        return attempt() if once else with_retries(attempt, client.deadline)
     except ApiError as error:
         # A later refusal does not show that an earlier attempt did nothing.
         raise unsettled or error from None

@@ -1,5 +1,6 @@
 """Planning with the cloud at hand: the lookups before and after the pure decision."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from stratiform.engine.reconcile import reconcile
 from stratiform.engine.reconcile.ownership import unresolved
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
+from stratiform.engine.steps import AnyStep, Expansion, Steps
 from stratiform.values import Path, Problem, State
 
 
@@ -38,7 +40,20 @@ def plan(
         if subject.prior is None and provider.settings["preflight"] in (None, True):
             with suppress(ApiError):
                 kind.check_create(lookup, subject)
+        if not result.replace:
+            result = replace(result, steps=tuple(_previewed(result.steps, lookup)))
     return replace(result, diagnostics=(*result.diagnostics, *session.diagnostics))
+
+
+def _previewed(steps: Steps, lookup: Lookup) -> Iterator[AnyStep]:
+    """The steps, with what each expansion can tell of itself by reading. A failed read leaves it as it is."""
+    for step in steps:
+        if isinstance(step, Expansion) and step.preview:
+            with suppress(ApiError):
+                step = step._replace(action=step.preview(lookup))
+            if not step.action:
+                continue
+        yield step
 
 
 def _resolve(kind: ResourceType, lookup: Lookup, config: State) -> dict[Path, bool | None]:

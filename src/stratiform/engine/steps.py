@@ -57,6 +57,30 @@ class Delete(NamedTuple):
     action: str = "delete it"
 
 
+class Send(NamedTuple):
+    """A write that is sent once, because it must be decided again before a resend. It is for a `retried` expansion.
+
+    The expansion gets the response, and passes it to `Await`. If it gets an `uncertain` failure instead, it must find
+    out by itself whether Google made the write.
+    """
+
+    method: Method
+    action: str
+    body: Json
+    target: str = ""
+
+
+class Await(NamedTuple):
+    """Wait for a `Send` that Google has accepted. A response that names no operation means that it has ended."""
+
+    method: Method
+    response: Json
+    done: Callable[[], object]
+    """Reads whether the write has ended, if polling keeps failing."""
+    target: str = ""
+    action: str = "wait for the write"
+
+
 class Reach(NamedTuple):
     """Take the object to a resting status, through the type's `status_steps`."""
 
@@ -86,6 +110,10 @@ class Expansion(NamedTuple):
     steps: Callable[[Lookup], "Iterable[AnyStep] | Expanding"]
     needs: str | None = None
     """The status that some of the steps may need, so that a refusal comes before any write."""
+    retried: bool = False
+    """After a failure that may pass, such as a 503, the runner pauses and calls `steps` again, until the deadline."""
+    preview: Callable[[Lookup], str] | None = None
+    """Reads the cloud at plan for a truer `action`. If it gives none, nothing would be written, and none is listed."""
 
 
 class Revertible(NamedTuple):
@@ -124,7 +152,9 @@ class Refusal(NamedTuple):
     problem: Problem
 
 
-AnyStep: TypeAlias = Step | Create | Delete | Reach | Wait | Expansion | Revertible | BestEffort | Record | Refusal
+AnyStep: TypeAlias = (
+    Step | Create | Delete | Send | Await | Reach | Wait | Expansion | Revertible | BestEffort | Record | Refusal
+)
 Steps: TypeAlias = Sequence[AnyStep]
 Expanding: TypeAlias = Generator[AnyStep, Json, None]
 

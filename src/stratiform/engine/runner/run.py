@@ -1,4 +1,4 @@
-"""One apply of one resource: how far it has got, and the one function that sends a write."""
+"""One apply of one resource: how far it has got, and sending a write and waiting for it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -106,7 +106,10 @@ class Run:
         """
         lookup = self.lookup()
         path = lookup.path_of(method, target)
-        response = writes.start(lookup.api, method, path, body, query, witness)
+        return self.finish(method, path, writes.start(lookup.api, method, path, body, query, witness), witness)
+
+    def finish(self, method: Method, path: str, response: Json | None, witness: Witness | None) -> Json:
+        """Wait for a write that Google has accepted. `response` is None if it was lost."""
         self.accepted = True
         operation = None if response is None else operations.operation_in(response, method.response, path)
         if response is not None and operation is None:
@@ -115,7 +118,7 @@ class Run:
         waiting = PendingOperation(verb=self.verb, path=operation.path if operation else None)
         self.private = self.private.set(OPERATION, waiting)
         try:
-            finished = writes.finish(lookup.api, operation, witness)
+            finished = writes.finish(self.lookup().api, operation, witness)
         except (OperationFailed, SeenToFail):
             self.private = self.private.without(OPERATION)
             raise

@@ -5,11 +5,13 @@ from contextlib import closing, contextmanager, suppress
 from typing import assert_never
 
 from stratiform.cloud import ApiError, Interrupted, OperationFailed, TimedOut
+from stratiform.cloud.retry import with_retries
 from stratiform.engine.private_state import OPERATION, RETURN_TO
 from stratiform.engine.runner import writing
 from stratiform.engine.runner.run import Run
 from stratiform.engine.steps import (
     AnyStep,
+    Await,
     BestEffort,
     Create,
     Delete,
@@ -19,6 +21,7 @@ from stratiform.engine.steps import (
     Record,
     Refusal,
     Revertible,
+    Send,
     Step,
     Steps,
     Wait,
@@ -74,10 +77,16 @@ class Runner:
             case Delete():
                 with _explained(run, step.explain):
                     return writing.delete(run, step)
+            case Send():
+                return writing.send(run, step)
+            case Await():
+                return writing.finish(run, step)
             case Reach():
                 self._reach(step.status)
             case Wait():
                 self._wait(step)
+            case Expansion(retried=True):
+                with_retries(lambda: self._expand(step), run.lookup().api.deadline)
             case Expansion():
                 self._expand(step)
             case Revertible():

@@ -1,15 +1,15 @@
-"""The three steps that write: a create, a change and a delete."""
+"""The steps that write: a create, a change, a delete, and a write that is sent only once."""
 
 from collections.abc import Callable
 from contextlib import suppress
 
-from stratiform.cloud import ApiError, OperationFailed, operations
+from stratiform.cloud import ApiError, OperationFailed, operations, writes
 from stratiform.cloud.writes import Progress
 from stratiform.engine.identity import name_taken
 from stratiform.engine.pending import progress_of_create
 from stratiform.engine.private_state import OPERATION
 from stratiform.engine.runner.run import Run
-from stratiform.engine.steps import Create, Delete, Step
+from stratiform.engine.steps import Await, Create, Delete, Send, Step
 from stratiform.values import Json, dig, lookup
 
 _ATTEMPTS_AT_A_FINGERPRINT = 4
@@ -90,6 +90,19 @@ def change(run: Run, step: Step, enter: Callable[[Json, str], bool]) -> Json:
                 return Json({})
             if progress is not Progress.UNDER_WAY:
                 raise
+
+
+def send(run: Run, step: Send) -> Json:
+    own = run.lookup()
+    response = writes.start(own.api, step.method, own.path_of(step.method, step.target), step.body, {}, None, once=True)
+    assert response is not None, "only a witness can stand in for a response"
+    run.accepted = True
+    return response
+
+
+def finish(run: Run, step: Await) -> Json:
+    path = run.lookup().path_of(step.method, step.target)
+    return run.finish(step.method, path, step.response, lambda: Progress.DONE if step.done() else Progress.NOT_SEEN)
 
 
 def _body(step: Step, live: Json) -> Json | None:
