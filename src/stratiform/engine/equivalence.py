@@ -67,10 +67,15 @@ def pair_by_key(field: Field, wanted: list[State], stored: list[State]) -> list[
 def pair(field: Field, wanted: list[State], stored: list[State]) -> list[int | None]:
     """For each wanted block, the index of a stored one that it accepts; none is used twice."""
     free = list(range(len(stored)))
-    partners: list[int | None] = []
-    for item in wanted:
-        partner = next((index for index in free if accepts_block(field, item, stored[index])), None)
+    partners: list[int | None] = [None] * len(wanted)
+    # A key such as `/24` accepts many stored ones, so it chooses after the keys that name one.
+    for at in sorted(range(len(wanted)), key=lambda at: not _names_one(field, wanted[at], stored)):
+        partners[at] = partner = next((n for n in free if accepts_block(field, wanted[at], stored[n])), None)
         if partner is not None:
             free.remove(partner)
-        partners.append(partner)
     return partners
+
+
+def _names_one(field: Field, block: State, stored: list[State]) -> bool:
+    keys = [child for child in field.fields if child.name == field.key and block is not UNKNOWN]
+    return any(same(key, each[key.name], block[key.name]) for key in keys for each in stored)

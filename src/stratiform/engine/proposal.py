@@ -20,6 +20,8 @@ class Effect(Enum):
     """The argument has always been omitted, so the stored value stands."""
     KEEP_OMITTED = auto()
     """Someone else created the object with an argument that the configuration omits. The stored value stands."""
+    KEEP = auto()
+    """The type has a reason of its own to let the stored value stand, and says so in `check_plan`."""
     UPDATE = auto()
     RECORD = auto()
     """An import could not read the argument, so the configured value is only written to state."""
@@ -55,6 +57,8 @@ class Plan(Proposal):
     """The changes that need a new object."""
     postponed: tuple[Path, ...] = ()
     """The unknown blocks that may yet turn out to need one."""
+    kept: tuple[Change, ...] = ()
+    """The differences that the type's `effect` chose to leave as they are."""
     steps: Steps = ()
     """What an apply would do. It is empty while any argument is unknown."""
     diagnostics: tuple[Diagnostic, ...] = ()

@@ -35,7 +35,7 @@ class Deciding:
         """Amend the planned state, before it is compared with the stored one."""
 
     def effect(self, change: Change, planned: State, proposal: Proposal, /) -> Effect | None:
-        """NONE, UPDATE or REPLACE, where a field's own options cannot tell. The engine may still keep the object."""
+        """What comes of a change, where its field's options cannot tell. The engine may still keep the object."""
         return None
 
     def unreported(self, change: Change, planned: State, proposal: Proposal, /) -> bool:

@@ -1,7 +1,7 @@
 """The vocabulary of declarations."""
 
 from stratiform.schema.attributes import Attribute, Attributes
-from stratiform.schema.change import LOCAL, REPLACE, STATUS, Body, Patch
+from stratiform.schema.change import LOCAL, REPLACE, STATUS, STATUS_CHANGE, Body, Patch
 from stratiform.schema.codecs import Codec, Scope
 from stratiform.schema.common import deletion_policy, labels, project
 from stratiform.schema.constructors import block, blocks, flag, integer, mapping, number, string_set, strings, text
@@ -14,6 +14,7 @@ __all__ = [
     "REPLACE",
     "SERVER",
     "STATUS",
+    "STATUS_CHANGE",
     "Attribute",
     "Attributes",
     "Body",

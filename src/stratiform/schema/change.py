@@ -74,3 +74,5 @@ class Patch:
 
 STATUS: Final = Patch(order=1000)
 """The `update=` of the argument that holds the wanted status, such as RUNNING. It is reached after all patches."""
+STATUS_CHANGE: Final = "<status>"
+"""For `unknown_when`: a change of the wanted status, or any change whose patch `needs` a status."""

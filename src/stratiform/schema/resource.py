@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stratiform.schema import common
-from stratiform.schema.change import LOCAL, STATUS, Patch
+from stratiform.schema.change import LOCAL, STATUS, STATUS_CHANGE, Patch
 from stratiform.schema.constructors import text
 from stratiform.schema.field import SERVER, Field, FromProvider, Kind, bind, walk
 from stratiform.schema.methods import Method
@@ -120,7 +120,8 @@ class Resource(Declaration):
         named = [*self._attributes, *self.identity, *self.path_arguments]
         for field in self.by_path.values():
             above = field.path.removesuffix(field.name)
-            named += [above + each[1:] if each[0] == "." else each for each in field.unknown_when if each != "*"]
+            triggers = set(field.unknown_when) - {"*", STATUS_CHANGE}
+            named += [above + each[1:] if each[0] == "." else each for each in triggers]
             named += [f"{field.path}.{field.key}"] if field.key else []
             named += [above + field.sent_as] if field.sent_as else []
             named += field.update.query.values() if isinstance(field.update, Patch) else ()

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from stratiform.engine.merge import omitted
 from stratiform.engine.proposal import overlap
-from stratiform.schema import LOCAL, Change, Field, Patch, Resource
+from stratiform.schema import LOCAL, STATUS, STATUS_CHANGE, Change, Field, Patch, Resource
+from stratiform.schema.field import walk
 from stratiform.values import UNKNOWN, Path, State, find_all, lookup
 
 
@@ -24,6 +25,9 @@ def _alters(change: Change, field: Field, path: Path) -> bool:
     for trigger in field.unknown_when:
         if trigger == "*":
             hit = isinstance(change.field.update, Patch)
+        elif trigger == STATUS_CHANGE:
+            patches = (each.update for each in walk([change.field]) if isinstance(each.update, Patch))
+            hit = any(patch is STATUS or patch.needs for patch in patches)
         elif trigger.startswith("."):
             hit = change.path[: len(path)] == (*path[:-1], trigger[1:])
         else:

@@ -8,7 +8,7 @@ from stratiform.engine.merge import omitted
 from stratiform.engine.private_state import APPLIED, FILLED, GIVEN, OWNED_KEYS, RESOLVED, PrivateState
 from stratiform.engine.proposal import Proposal
 from stratiform.engine.reconcile.links import lookalikes
-from stratiform.schema import LOCAL, SERVER, Change, Field, Kind, Resource
+from stratiform.schema import LOCAL, SERVER, STATUS, Change, Field, Kind, Resource
 from stratiform.values import (
     UNKNOWN,
     Diagnostic,
@@ -127,7 +127,7 @@ def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: Sta
 
 
 def _stands_when_removed(field: Field) -> bool:
-    return field.default is SERVER and field.update is not LOCAL and not field.shared
+    return field.default is SERVER and field.update not in (LOCAL, STATUS) and not field.shared
 
 
 def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterator[tuple[Field, Path]]:

@@ -37,7 +37,10 @@ def reconcile(kind: Deciding, proposal: Proposal) -> Plan:
             plan = replace(plan, steps=tuple(_steps(kind, plan)))
         except Problem as problem:
             notes.report(problem)
-        notes += warnings.of_refusals(plan)
+        notes += warnings.of_refusals(plan.steps)
+    elif plan.replace:
+        # The delete depends only on the stored state, so its refusal is known although the create is not.
+        notes += warnings.of_refusals(steps_for(kind, plan.settings, plan.prior, None, plan.private))
     return replace(plan, diagnostics=tuple(dict.fromkeys(notes)))
 
 
@@ -76,6 +79,7 @@ def _decide(kind: Deciding, proposal: Proposal, notes: Diagnostics) -> Plan:
         changes=tuple(changes),
         replace=tuple(decision.replace),
         postponed=tuple(change.path for change in decision.having(Effect.POSTPONE)),
+        kept=tuple(decision.having(Effect.KEEP)),
     )
 
 

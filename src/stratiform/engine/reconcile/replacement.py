@@ -12,7 +12,7 @@ from stratiform.schema import REPLACE, SERVER, Change, Field
 from stratiform.schema.field import walk
 from stratiform.values import UNKNOWN, Path, State, Value, copy_at, describe, known, lookup
 
-_KEPT = (Effect.KEEP_FILLED, Effect.KEEP_OMITTED)
+_KEPT = (Effect.KEEP_FILLED, Effect.KEEP_OMITTED, Effect.KEEP)
 
 
 class Decision(NamedTuple):

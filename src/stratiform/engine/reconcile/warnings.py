@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from stratiform.engine.proposal import Effect, Plan, Proposal
+from stratiform.engine.proposal import Effect, Proposal
 from stratiform.engine.reconcile.replacement import Decision
-from stratiform.engine.steps import Refusal
+from stratiform.engine.steps import Refusal, Steps
 from stratiform.engine.validate import doubts
 from stratiform.schema import Change, Resource
 from stratiform.values import Diagnostic, describe, error, lookup, warning
@@ -38,8 +38,8 @@ def unchecked_after_import(change: Change) -> Diagnostic:
     return warning("An imported argument cannot be checked", detail, change.path)
 
 
-def of_refusals(plan: Plan) -> Iterator[Diagnostic]:
-    for step in plan.steps:
+def of_refusals(steps: Steps) -> Iterator[Diagnostic]:
+    for step in steps:
         if isinstance(step, Refusal):
             yield warning(step.problem.summary, f"The apply will refuse it. {step.problem.detail}", step.problem.path)
 
