@@ -16,6 +16,8 @@ INTEGERS = ("int32", "uint32", "int64", "uint64")
 VERBS = {"insert": "create", **{verb: verb for verb in ("create", "get", "list", "patch", "update", "delete")}}
 # These services follow conventions of their own, so the generic collection does not serve them.
 NOT_STANDARD = ("compute.v1", "storage.v1")
+# Each beta document, and the one that its table is compared with.
+BETAS = {"compute.beta": "compute.v1", "composer.v1beta1": "composer.v1", "dns.v1beta2": "dns.v1"}
 # The client libraries that the sandbox serves, whose protocol buffers give the numbers of enums.
 LIBRARIES = {"dataproc.v1": "google.cloud.dataproc_v1.types"}
 # Request fields that hashicorp/google sends, although the documents leave them out.
@@ -103,6 +105,11 @@ def enum_numbers(name):
 
 def compile_table(name):
     """The table as text, one method or message a line."""
+    parts = _differences(name) if name in BETAS else _table(name)
+    return "{" + ",\n".join(f'"{part}":{_lines(entries)}' for part, entries in parts.items() if entries) + "}\n"
+
+
+def _table(name):
     document, numbers, messages = load(name), enum_numbers(name), {}
 
     def message(name, schema):
@@ -135,8 +142,58 @@ def compile_table(name):
     collections = {} if name in NOT_STANDARD else dict(collections_of(document))
     for collection in collections.values():
         shape({"$ref": collection["message"]}, "")
-    parts = {"collections": collections, "methods": methods, "messages": messages}
-    return "{" + ",\n".join(f'"{part}":{_lines(entries)}' for part, entries in parts.items() if entries) + "}\n"
+    return {"collections": collections, "methods": methods, "messages": messages}
+
+
+def _differences(name):
+    """A beta table: the methods and fields that differ from v1's, with null for one that is gone, and the responses."""
+    v1, beta = _table(BETAS[name]), _table(name)
+    methods = {method: entry for method, entry in beta["methods"].items() if v1["methods"].get(method) != entry}
+    messages = {}
+    for message, fields in beta["messages"].items():
+        old = v1["messages"].get(message, {})
+        if v1["messages"].get(message) != fields:
+            messages[message] = {
+                one: fields.get(one) for one in sorted(old | fields) if old.get(one) != fields.get(one)
+            }
+    documents = load(BETAS[name]), load(name)
+    contents = _contents(*(document["schemas"] for document in documents))
+    responses = {method["id"]: method.get("response", {}).get("$ref") for method in methods_of(documents[1])}
+    responses = {method: message for method, message in responses.items() if message in contents}
+    return {"methods": methods, "messages": messages, "responses": responses, "contents": contents}
+
+
+def _contents(v1, beta):
+    """The fields of each message that differ, and those that lead to such a message. See core/beta.py."""
+    fields = {}
+    for message in v1.keys() & beta.keys():
+        old, new = (schemas[message].get("properties", {}) for schemas in (v1, beta))
+        fields[message] = {field: _content(old.get(field), new.get(field)) for field in sorted(old | new)}
+
+    def matters(content):
+        return content and ("holds" not in content or content["holds"] in differing)
+
+    differing = {"@type"}
+    while more := {message for message in fields.keys() - differing if any(map(matters, fields[message].values()))}:
+        differing |= more
+    return {
+        message: {field: content for field, content in fields[message].items() if matters(content)}
+        for message in differing & fields.keys()
+    }
+
+
+def _content(old, new):
+    if not (old and new):
+        return {"beta" if old else "v1": "all"}
+    old, new = old.get("items", old), new.get("items", new)
+    if values := set(old.get("enum", ())) ^ set(new.get("enum", ())):
+        return {"v1": sorted(values - set(old["enum"])), "beta": sorted(values - set(new["enum"]))}
+    inner = new.get("additionalProperties", {})
+    if "@type" in inner.get("description", ""):
+        return {"holds": "@type"}
+    if "$ref" in inner:
+        return {"holds": inner["$ref"], "map": True}
+    return {"holds": new["$ref"]} if "$ref" in new else None
 
 
 def _lines(entries):

@@ -17,7 +17,14 @@ No VM really runs: see [the sandbox](sandbox.md).
 
 
 def method_of(service, route):
-    return definition(service.discovery).method(route.method, route.template.replace("+", ""))
+    """Google's method for a route, in v1 or else in the beta version."""
+    return _method_in(definition(service.discovery), route) or (
+        service.beta and _method_in(definition(service.discovery, service.beta.discovery), route)
+    )
+
+
+def _method_in(google, route):
+    return google.method(route.method, route.template.replace("+", ""))
 
 
 def render():
@@ -27,8 +34,10 @@ def render():
         for route in service.routes:
             if method := method_of(service, route):
                 resource, _, verb = method.id.partition(".")[2].rpartition(".")
-                resources[resource].add(verb)
-        lines += [f"## {service.title}\n", f"Base path: `{service.base}`\n", "| Resource | Methods |", "|---|---|"]
+                is_in_v1 = _method_in(definition(service.discovery), route)
+                resources[resource].add(verb if is_in_v1 else f"{verb} (beta only)")
+        bases = f"`{service.base}`" + (f", and `{service.beta.base}` for beta" if service.beta else "")
+        lines += [f"## {service.title}\n", f"Base path: {bases}\n", "| Resource | Methods |", "|---|---|"]
         lines += [f"| `{resource}` | {', '.join(sorted(verbs))} |" for resource, verbs in sorted(resources.items())]
         lines.append("")
     return "\n".join(lines)

@@ -133,11 +133,12 @@ def check_exchange(incoming, reply, *, excused=False):
         yield f"the sandbox crashed: {reply.content.decode()}"
     if incoming.path.startswith(tuple(base for service in all_services() for base in service.mounts)):
         return
-    bases = ((base, one) for one in all_services() for base in (one.base, *one.other_bases))
+    bases = ((base, one) for one in all_services() for base in one.bases)
     base, service = next((pair for pair in bases if incoming.path.startswith(pair[0])), (None, None))
-    document = api(service.discovery) if service else None
+    is_beta = service and service.beta and base == service.beta.base
+    document = api(service.beta.discovery if is_beta else service.discovery) if service else None
     method = document and document.method(incoming.method, incoming.path.removeprefix(base))
-    is_media = service and base != service.base
+    is_media = service and base in service.other_bases
     if not method:
         if not (excused or is_media):
             yield "no such method"

@@ -22,12 +22,13 @@ def nic(subnetwork, **fields):
 class Compute:
     """Paths are relative to the project `demo`, unless they are URLs or start with `projects/`."""
 
-    def __init__(self, sandbox):
+    def __init__(self, sandbox, version="v1"):
         self.sandbox = sandbox
+        self.base = f"/compute/{version}/"
 
     def _path(self, path):
-        path = path.removeprefix("https://www.googleapis.com/compute/v1/")
-        return "/compute/v1/" + (path if path.startswith("projects/") else f"projects/demo/{path}")
+        path = path.removeprefix(f"https://www.googleapis.com{self.base}")
+        return self.base + (path if path.startswith("projects/") else f"projects/demo/{path}")
 
     def call(self, method, path, body=None, **query):
         return self.sandbox.api(method, self._path(path), body, **query)

@@ -3,8 +3,10 @@ import pytest
 from stratiform.sandbox.core.service import all_services
 from tools import compile_grpc_routes, compile_tables, sandbox_methods
 
+DOCUMENTS = {version.discovery for service in all_services() for version in (service, service.beta) if version}
 
-@pytest.mark.parametrize("document", sorted({service.discovery for service in all_services()}))
+
+@pytest.mark.parametrize("document", sorted(DOCUMENTS))
 def test_the_field_tables_match_the_discovery_documents(document):
     is_current = (compile_tables.TABLES / f"{document}.json").read_text() == compile_tables.compile_table(document)
     assert is_current, "Run `python -m tools.compile_tables`."

@@ -31,8 +31,9 @@ resource "google_service_account" "airflow" {
         ("/cloud-dns/v1/projects/demo", "/dns/v1/projects/demo"),
         ("/cloud-dns/dns/v1/projects/demo", "/dns/v1/projects/demo"),
         ("/cloud-dns/v1/dns/v1/projects/demo", "/dns/v1/projects/demo"),
-        ("/composer/v1beta1/projects/demo", "/composer/v1/projects/demo"),
-        ("/composer/v1/v1beta1/projects/demo", "/composer/v1/projects/demo"),
+        ("/cloud-dns/v1beta2/projects/demo", "/dns/v1beta2/projects/demo"),
+        ("/cloud-dns/v1/dns/v1beta2/projects/demo", "/dns/v1beta2/projects/demo"),
+        ("/composer/v1/v1beta1/projects/demo", "/composer/v1beta1/projects/demo"),
     ],
 )
 def test_a_version_is_read_once(written, served):

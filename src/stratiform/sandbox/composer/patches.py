@@ -27,6 +27,7 @@ FIELDS = (
     "config.environmentSize",
     "config.maintenanceWindow",
     "config.masterAuthorizedNetworksConfig",
+    "config.nodeConfig.trafficRoutingConfig",
     "config.nodeCount",
     "config.privateEnvironmentConfig.enablePrivateBuildsOnly",
     "config.recoveryConfig.scheduledSnapshotsConfig",

@@ -3,6 +3,7 @@
 from stratiform.sandbox.composer import images
 from stratiform.sandbox.compute import api as compute
 from stratiform.sandbox.core import (
+    Beta,
     ErrorShape,
     Json,
     Operation,
@@ -33,11 +34,20 @@ def _operation_view(operation: Operation) -> Json:
     return operation.long_running(metadata)
 
 
+def _with_beta_types(answer: Json) -> Json:
+    """An operation, or a list of them, whose metadata and response name their types in v1beta1."""
+    if "operations" in answer:
+        return answer | {"operations": [_with_beta_types(operation) for operation in answer["operations"]]}
+    packed = {field: answer[field] for field in ("metadata", "response") if field in answer}
+    return answer | {field: one | {"@type": one["@type"].replace(".v1.", ".v1beta1.")} for field, one in packed.items()}
+
+
 SERVICE = Service(
     name="composer",
     title="Cloud Composer",
     base="/composer/v1/",
     discovery="composer.v1",
+    beta=Beta("/composer/v1beta1/", "composer.v1beta1", show=lambda answer, query: _with_beta_types(answer)),
     errors=ErrorShape.STATUS,
     endpoints={
         "GOOGLE_COMPOSER_CUSTOM_ENDPOINT": "/composer/v1/",

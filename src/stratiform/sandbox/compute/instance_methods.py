@@ -1,5 +1,6 @@
 """The methods that change a VM's power, settings and disks."""
 
+import copy
 from typing import Any
 
 from stratiform.sandbox.compute.attachments import check_key
@@ -194,7 +195,8 @@ def set_disk_auto_delete(request: Request, instance: Json) -> None:
 def update(request: Request) -> Json | Reply:
     name = INSTANCES.name_of(request)
     stored, new = INSTANCES.require(request.world, name), request.body
-    old = INSTANCES.shown(request.world, name)
+    # What the called version cannot see is not in the request, so the update wipes it.
+    old = request.visible("Instance", INSTANCES.shown(request.world, name))
     check_fingerprint(new.get("fingerprint"), old["fingerprint"], "instance")
     for field in _differ(old, new, _FIELDS_BEYOND_UPDATE):
         raise bad_field(field, "...", "It cannot be changed by an update of the whole instance.")
@@ -202,4 +204,6 @@ def update(request: Request) -> Json | Reply:
     if needing_restart and request.query.get("mostDisruptiveAllowedAction") != "RESTART":
         require_stopped(old, f"change {needing_restart[0]}")
     changes = {field: new.get(field) for field in [*_differ(old, new, _LIVE_FIELDS), *needing_restart]}
-    return INSTANCES.replace(request, "update", name, stored, {**old, **changes})
+    changes["partnerMetadata"] = new.get("partnerMetadata")
+    kept = {field: stored.get(field) for field in _FIELDS_BEYOND_UPDATE}
+    return INSTANCES.replace(request, "update", name, stored, {**old, **copy.deepcopy(kept), **changes})

@@ -43,7 +43,7 @@ def tidy(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        field: item if field == "labels" else tidy(item)
+        field: item if field in ("labels", "partnerMetadata") else tidy(item)
         for field, item in value.items()
         if not (
             item in (None, []) or (item == "" and field not in _KEPT_WHEN_BLANK) or (field == "labels" and not item)

@@ -4,6 +4,7 @@ import re
 import time
 from http import HTTPStatus
 
+from stratiform.sandbox.compute.beta import BETA
 from stratiform.sandbox.compute.catalogue.places import REGIONS, ZONES
 from stratiform.sandbox.compute.links import last, scope_of, stable_id, url
 from stratiform.sandbox.compute.refusals import missing
@@ -75,6 +76,7 @@ SERVICE = Service(
     title="Compute Engine",
     base="/compute/v1/",
     discovery="compute.v1",
+    beta=BETA,
     errors=ErrorShape.LEGACY,
     request_ids=_NON_ZERO_UUID,
     operation_view=_show,

@@ -1,5 +1,6 @@
 """What a sandbox service is written on."""
 
+from stratiform.sandbox.core.beta import Beta
 from stratiform.sandbox.core.collection import Collection
 from stratiform.sandbox.core.errors import (
     ApiError,
@@ -22,6 +23,7 @@ from stratiform.sandbox.core.world import Deferred, Operation, World, step
 __all__ = [
     "USER",
     "ApiError",
+    "Beta",
     "Collection",
     "Deferred",
     "ErrorShape",

@@ -121,8 +121,22 @@ class Definition:
 
 
 @functools.cache
-def definition(document: str) -> Definition:
-    return Definition(json.loads((TABLES / f"{document}.json").read_bytes()))
+def table(document: str) -> Json:
+    return dict(json.loads((TABLES / f"{document}.json").read_bytes()))
+
+
+@functools.cache
+def definition(document: str, beta: str | None = None) -> Definition:
+    """An API's definition, or that of its `beta` version, whose table holds only the differences."""
+    if beta is None:
+        return Definition(table(document))
+    v1, changes = table(document), table(beta)
+    messages = {name: _overlaid(v1["messages"].get(name, {}), fields) for name, fields in changes["messages"].items()}
+    return Definition({"methods": v1["methods"] | changes.get("methods", {}), "messages": v1["messages"] | messages})
+
+
+def _overlaid(fields: Json, changes: Json) -> Json:
+    return {name: shape for name, shape in (fields | changes).items() if shape is not None}
 
 
 def _wrong(path: str, value: Any, expected: str) -> ApiError:

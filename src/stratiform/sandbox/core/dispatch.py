@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import IO, Any
 from urllib.parse import unquote
 
+from stratiform.sandbox.core.beta import Beta
 from stratiform.sandbox.core.definitions import definition
 from stratiform.sandbox.core.errors import ApiError, ErrorShape, NotServed, invalid
 from stratiform.sandbox.core.request import Reply, Request
@@ -62,11 +63,21 @@ def parse_json(raw: bytes) -> Json:
     raise too_deep
 
 
+def _in_version(request: Request, beta: Beta, method: str, answer: Json | Reply) -> Json | Reply:
+    """A handler's answer, as the called version of the API gives it."""
+    if isinstance(answer, Reply):
+        shown = _in_version(request, beta, method, json.loads(answer.content))
+        return replace(answer, content=json.dumps(shown).encode())
+    if request.base == beta.base:
+        return beta.show(beta.response(method, answer, is_beta=True), request.query)
+    return beta.response(method, answer, is_beta=False)
+
+
 class Dispatcher:
     def __init__(self, world: World, services: Sequence[Service]) -> None:
         self.world = world
         self.services = services
-        self._bases = {base: one for one in services for base in (*one.mounts, one.base, *one.other_bases)}
+        self._bases = {base: one for one in services for base in (*one.mounts, *one.bases)}
         self._upload_paths = tuple(path for service in services for path in service.upload_paths)
 
     def is_upload(self, path: str) -> bool:
@@ -101,22 +112,28 @@ class Dispatcher:
         if mounted := service.mounts.get(base):
             with self.world.store.transaction():
                 return mounted(self._request(incoming, base, unquote(path), {}, {})) or {}
-        google = definition(service.discovery)
+        beta = service.beta if service.beta and service.beta.base == base else None
+        google = definition(service.discovery, beta.discovery) if beta else definition(service.discovery)
         method = google.method(incoming.method, path)
         found = service.router.match(incoming.method, path)
         # A parameter must not swallow the verb, or the literal segment, of a method that we lack.
         if found is None or (method and method != google.method(incoming.method, found[0].template.replace("+", ""))):
             raise NotServed(method.id, call) if method else NotServed(call)
+        if service.beta and not method:
+            raise NotServed(call)
         route, params = found
         body = {} if route.raw else parse_json(incoming.raw)
         if method and method.request:
             body = google.read(body, method.request, keep_nulls=incoming.method == "PATCH")
+        body = beta.read(body) if beta else body
         stem = unquote(service.router.split(path)[0])
         if written := params.get("project"):
             params["project"] = self._project(written)
             stem = stem.replace(f"projects/{written}", f"projects/{params['project']}", 1)
+        request = self._request(incoming, base, stem, params, body)
         with self.world.store.transaction():
-            return self._once(route, self._request(incoming, base, stem, params, body))
+            answer = self._once(route, request)
+        return _in_version(request, service.beta, method.id, answer) if service.beta and method else answer
 
     def _request(self, incoming: Incoming, base: str, path: str, params: dict[str, str], body: Json) -> Request:
         raw = incoming.file or io.BytesIO(incoming.raw)

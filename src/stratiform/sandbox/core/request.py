@@ -31,7 +31,7 @@ class Request:
     service: Api
     method: str
     base: str
-    """The service's base, or the one of its `other_bases` that was called."""
+    """The one of the service's `bases` that was called."""
     path: str
     """After the base, decoded, without its `:verb`, and with the project's id for its number."""
     params: dict[str, str]
@@ -61,6 +61,11 @@ class Request:
     @property
     def store(self) -> Store:
         return self.world.store
+
+    def visible(self, message: str, value: Json) -> Json:
+        """A stored object without the fields that the called version of the API lacks."""
+        beta = self.service.beta
+        return beta.visible(message, value, is_beta=self.base == beta.base) if beta else value
 
     def flag(self, parameter: str) -> bool:
         return self.query.get(parameter, "").lower() == "true"

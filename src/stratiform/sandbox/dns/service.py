@@ -3,6 +3,7 @@
 from stratiform.sandbox.core import (
     USER,
     ApiError,
+    Beta,
     ErrorShape,
     Json,
     Operation,
@@ -39,6 +40,7 @@ SERVICE = Service(
     title="Cloud DNS",
     base="/dns/v1/",
     discovery="dns.v1",
+    beta=Beta("/dns/v1beta2/", "dns.v1beta2"),
     errors=ErrorShape.LEGACY,
     endpoints={
         # Older releases of hashicorp/google cut "/dns/" out of this URL, and crash on what is left.

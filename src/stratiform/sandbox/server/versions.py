@@ -6,10 +6,9 @@ _REWRITES = (
     # Older releases remove the version from an endpoint only if it starts with https, and their libraries then add
     # it again, as in /dataproc/v1/v1/.
     (re.compile(r"\A/(\w+)/(v\d)/(?=\2(beta\d)?/)"), r"/\1/"),
-    # Cloud DNS's library adds dns/v1/ to the endpoint, which may or may not have kept its own version.
+    # Cloud DNS's library adds dns/v1/ or dns/v1beta2/ to the endpoint, which may or may not have kept its own version.
+    (re.compile(r"\A/cloud-dns/(v1/)?(dns/)?v1beta2/(dns/v1beta2/)?"), "/dns/v1beta2/"),
     (re.compile(r"\A/cloud-dns/(v1/)?(dns/v1/)?"), "/dns/v1/"),
-    # google-beta calls this version, which has the methods of v1 and a few more fields.
-    (re.compile(r"\A/composer/v1beta1/"), "/composer/v1/"),
 )
 
 
