@@ -45,6 +45,8 @@ def _value(field: Field, found: Value, stored: Value) -> Value:
             value = _in_stored_version(value, stored)
     elif field.kept_if_unreported and stored and stored is not UNKNOWN:
         return stored
+    elif field.stores_absent:
+        value = field.absent_means
     elif field.kind is Kind.TEXT and field.update is not REPLACE:
         value = field.fixed_default or ""
     else:

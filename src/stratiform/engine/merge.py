@@ -30,7 +30,7 @@ def omitted(field: Field, wanted: Value) -> bool:
     if field.default is SERVER and not field.computed and not wanted:
         # Upstream cannot tell a false or a 0 from an omitted value here, so configurations use them for "unset".
         return True
-    if field.kind is Kind.INTEGER and wanted == 0:
+    if field.kind in (Kind.INTEGER, Kind.NUMBER) and wanted == 0:
         # Where 0 is no valid value, it is how people and generated configuration write "unset".
         return field.check is not None and not field.check.passes(0)
     return wanted in ([], {}) and (bool(field.fields) or field.update is REPLACE)

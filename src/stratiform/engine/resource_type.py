@@ -14,7 +14,7 @@ from stratiform.engine.session import Lookup, Reading
 from stratiform.engine.steps import Create, Delete, Steps
 from stratiform.engine.transition import Transition
 from stratiform.schema import Change, Patch, Read, Resource
-from stratiform.values import Diagnostic, Json, Problem, State
+from stratiform.values import Diagnostic, Doubt, Json, Problem, State
 
 
 class Deciding:
@@ -52,6 +52,10 @@ class Deciding:
 
     def check_plan(self, plan: Plan, /) -> Iterable[Diagnostic]:
         """Warnings and errors about a finished plan. It runs for an empty plan too."""
+        return ()
+
+    def doubts(self, plan: Plan, /) -> Iterable[Doubt]:
+        """What Google may refuse of the values that a create or an update sends, where validation cannot tell."""
         return ()
 
     def create_steps(self, create: Transition, /) -> Steps:

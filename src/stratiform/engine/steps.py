@@ -144,6 +144,8 @@ class Record(NamedTuple):
     private: Callable[[PrivateState], PrivateState] | None = None
     ours: bool | None = None
     """For a create that is not one `Create` step: whether what exists under the applied state is now ours."""
+    warning: Diagnostic | None = None
+    """What the user must know now that the earlier steps have succeeded, such as what a delete left behind."""
 
 
 class Refusal(NamedTuple):

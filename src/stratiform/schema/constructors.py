@@ -35,6 +35,7 @@ class _Options(TypedDict, total=False):
 class _ValueOptions(_Options, total=False):
     check: Check | None
     absent_means: Value
+    stores_absent: bool
     derived: bool
 
 

@@ -118,6 +118,8 @@ class Field(NamedTuple):
     """With `default=SERVER`: whether upstream's schema marks it as computed. Ours must do the same."""
     absent_means: Value = None
     """The value that Google means when it reports none."""
+    stores_absent: bool = False
+    """State holds `absent_means` in place of a blank, as upstream's does for this field."""
     key: str = ""
     """The field that tells one of these blocks from another, whatever their order."""
     shared: bool = False

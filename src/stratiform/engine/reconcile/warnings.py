@@ -1,14 +1,14 @@
 """What a plan says about its own decisions."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from stratiform.engine.proposal import Effect, Proposal
 from stratiform.engine.reconcile.replacement import Decision
 from stratiform.engine.steps import Refusal, Steps
 from stratiform.engine.validate import doubts
 from stratiform.schema import Change, Resource
-from stratiform.values import Diagnostic, describe, error, lookup, warning
+from stratiform.values import Diagnostic, Doubt, describe, error, lookup, warning
 
 
 def of_decision(proposal: Proposal, decision: Decision) -> Iterator[Diagnostic]:
@@ -44,11 +44,15 @@ def of_refusals(steps: Steps) -> Iterator[Diagnostic]:
             yield warning(step.problem.summary, f"The apply will refuse it. {step.problem.detail}", step.problem.path)
 
 
-def of_doubts(resource: Resource, proposal: Proposal) -> Iterator[Diagnostic]:
-    """Errors for the create of a replacement, where a refusal by Google would come after the delete."""
+def of_doubts(resource: Resource, proposal: Proposal, of_plan: Iterable[Doubt]) -> Iterator[Diagnostic]:
+    """Errors for the create of a replacement, where a refusal by Google would come after the delete.
+
+    Otherwise the doubts of the plan are warnings. Validation has already warned of those of the configuration.
+    """
     if proposal.replaced is None or proposal.settings["preflight"] is False:
+        yield from (warning(doubt.summary, doubt.detail, doubt.path) for doubt in of_plan)
         return
-    for doubt in doubts(resource, proposal.config):
+    for doubt in (*doubts(resource, proposal.config), *of_plan):
         # Google has accepted the value that the live object has.
         if not doubt.path or lookup(proposal.replaced, doubt.path) != lookup(proposal.config, doubt.path):
             detail = (

@@ -136,5 +136,7 @@ class Run:
                 self.private = self.private.set(RESOLVED, self.private[RESOLVED] | {describe(change.path): change.new})
         if record.private:
             self.private = record.private(self.private)
+        if record.warning:
+            self.session.diagnostics.append(record.warning)
         if record.ours is not None:
             self.name_was_free = record.ours
