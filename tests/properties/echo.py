@@ -74,6 +74,11 @@ def _cluster(create_steps, create):
     return cluster
 
 
+def _environment(create_steps, create):
+    """Its packages follow the create in a request of their own."""
+    return create.encode()
+
+
 def _subnetwork(create_steps, create):
     """Its request leaves the region to the path."""
     return _as_sent(create_steps, create) | {"region": create.planned["region"]}
@@ -87,6 +92,7 @@ def _template(create_steps, create):
 
 _RESPONSES = {
     "google_compute_instance_template": _template,
+    "google_composer_environment": _environment,
     "google_compute_subnetwork": _subnetwork,
     "google_dataproc_cluster": _cluster,
 }

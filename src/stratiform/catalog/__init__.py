@@ -45,7 +45,7 @@ RESOURCES: Mapping[str, ResourceType] = _Lazy(
 DATA_SOURCES: Mapping[str, Reader] = _Lazy(
     {
         "google_client_config": "client_config:ClientConfig",
-        "google_composer_environment": "composer.environment:EnvironmentLookup",
+        "google_composer_environment": "composer.environment:EnvironmentReader",
         "google_compute_image": "compute.image:Image",
         "google_compute_instance": "compute.instance:InstanceLookup",
         "google_compute_zones": "compute.zones:Zones",

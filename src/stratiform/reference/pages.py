@@ -117,7 +117,7 @@ def _description(field: Field) -> Iterator[str]:
     if field.fixed_default is not None:
         yield f"Defaults to `{json.dumps(field.fixed_default)}`."
     elif field.default is SERVER and field.update is not LOCAL:
-        yield "If omitted, the live value stands."
+        yield f"If {json.dumps(field.zero) if field.required else 'omitted'}, the live value stands."
 
 
 def _on_change(field: Field) -> str:

@@ -18,6 +18,14 @@ def environment(image=TWO, *, name="airflow", software=None, top=None, **config)
     return {"name": name, "config": {"software_config": software_config, **config}, **(top or {})}
 
 
+SEVERAL = environment(
+    software={"env_variables": {"STAGE": "live"}},
+    environment_size="ENVIRONMENT_SIZE_MEDIUM",
+    workloads_config={"worker": {"max_count": 5}},
+    top={"labels": {"team": "data"}},
+)
+
+
 def masks(sandbox):
     return [write["query"]["updateMask"] for write in sandbox.writes() if write["method"] == "PATCH"]
 

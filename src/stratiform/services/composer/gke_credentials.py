@@ -6,16 +6,20 @@ from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Reader, Session
 from stratiform.engine.identity import locate, parse_id
 from stratiform.schema import Declaration, text
-from stratiform.services.composer import gke
-from stratiform.services.composer.declaration import ENVIRONMENT
-from stratiform.services.composer.image import live_generation
+from stratiform.services.composer.environment import gke
+from stratiform.services.composer.environment.fields import ENVIRONMENT
+from stratiform.services.composer.environment.image import live_generation
 from stratiform.values import Json, Problem, State, dig
 
 _HERE = ("environment",)
 
 # fmt: off
-CREDENTIALS = Declaration("stratiform_composer_gke_credentials", "What the Kubernetes and Helm providers need to reach the cluster of a Composer 1 or 2 environment. None of it is stored.", [
-    text("environment", "The environment's `id`. Being unknown until the create, it lets the first plan work, which a name would not.", required=True),
+CREDENTIALS = Declaration("stratiform_composer_gke_credentials",
+        "What the Kubernetes and Helm providers need to reach the cluster of a Composer 1 or 2 environment. None of "
+        "it is stored.", [
+    text("environment",
+         "The environment's `id`. Being unknown until the create, it lets the first plan work, which a name would not.",
+         required=True),
     text("host", "The URL of the Kubernetes API server.", output=True),
     text("cluster_ca_certificate", "The authority that signed the API server's certificate, as PEM.", output=True),
     text("token", "The short-lived OAuth token of whoever the provider acts as.", output=True, sensitive=True),
@@ -43,11 +47,13 @@ class GkeCredentials(Reader):
         authority = dig(cluster, "gke_master_auth.cluster_ca_certificate")
         if not cluster["gke_endpoint"] or not authority:
             raise Problem("The GKE cluster is not ready", f"{path} has no endpoint or no certificate yet.", _HERE)
-        return {
-            "host": f"https://{cluster['gke_endpoint']}",
-            "cluster_ca_certificate": base64.b64decode(authority).decode(),
-            "token": session.provider.cloud.token(),
-        }
+        return State(
+            {
+                "host": f"https://{cluster['gke_endpoint']}",
+                "cluster_ca_certificate": base64.b64decode(authority).decode(),
+                "token": session.provider.cloud.token(),
+            }
+        )
 
 
 def _no_cluster(environment: str, live: Json) -> Problem:
