@@ -7,13 +7,26 @@ PATH = "/dataproc/v1/projects/demo/locations/us-central1/autoscalingPolicies/ste
 
 def test_an_update_keeps_the_fields_that_have_no_argument(driver, sandbox):
     driver.create(POLICY_TYPE, POLICY)
-    others = {"labels": {"team": "data"}, "clusterType": "STANDARD"}
+    others = {"labels": {"team": "data"}}
     sandbox.api("PUT", PATH, sandbox.api("GET", PATH) | others)
     driver.resource(POLICY_TYPE).import_("us-central1/steady").converge(
         POLICY | {"worker_config": {"max_instances": 7}}
     )
     live = sandbox.api("GET", PATH)
     assert (live["workerConfig"]["maxInstances"], {key: live[key] for key in others}) == (7, others)
+
+
+def test_the_cluster_type_changes_in_place_and_is_kept_when_omitted(driver, sandbox):
+    config = POLICY | {"worker_config": None, "secondary_worker_config": {"max_instances": 4}}
+    policy = driver.create(POLICY_TYPE, POLICY)
+    assert "clusterType" not in sandbox.api("GET", PATH)
+    assert policy.action(POLICY | {"cluster_type": "STANDARD"}) == "none"
+    assert policy.action(config | {"cluster_type": "zero_scale"}) == "update"
+    policy.converge(config | {"cluster_type": "zero_scale"})
+    assert sandbox.api("GET", PATH)["clusterType"] == "ZERO_SCALE"
+    policy.converge(config | {"secondary_worker_config": {"max_instances": 9}})
+    live = sandbox.api("GET", PATH)
+    assert (live["clusterType"], live["secondaryWorkerConfig"]["maxInstances"]) == ("ZERO_SCALE", 9)
 
 
 def test_rules_see_the_defaults():

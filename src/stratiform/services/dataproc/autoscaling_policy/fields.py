@@ -1,6 +1,6 @@
 """The declaration of google_dataproc_autoscaling_policy."""
 
-from stratiform.schema import REPLACE, Resource, block, deletion_policy, integer, number, project, text
+from stratiform.schema import REPLACE, SERVER, Resource, block, deletion_policy, integer, number, project, text
 from stratiform.schema.checks import at_least, between, duration, liftable, matches
 from stratiform.schema.codecs import DURATION, SHORT_NAME
 from stratiform.schema.rules import not_above
@@ -22,6 +22,8 @@ POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc
          api=None, default="global", update=REPLACE, codec=SHORT_NAME),
     project(),
     text("name", "The policy's full path, for a cluster's `policy_uri`.", output=True),
+    text("cluster_type", "The kind of cluster that it scales. ZERO_SCALE clusters have no primary workers.",
+         default=SERVER, choices=("STANDARD", "ZERO_SCALE"), absent_means="STANDARD", not_in_upstream=True),
     block("worker_config", "Bounds for the primary workers.", rules=_BOUNDS, fields=[
         integer("min_instances", "The fewest VMs.", default=2, check=at_least(2)),
         integer("max_instances", "The most VMs.", required=True, check=at_least(0)),
