@@ -60,8 +60,8 @@ def bug(*_):
 
 def test_a_bug_after_google_accepted_the_create_loses_nothing(life, monkeypatch):
     with monkeypatch.context() as patch:
-        for engine in (Run, Call):  # TRANSITION
-            patch.setattr(engine, "write", lambda *given, write=engine.write, **more: bug(write(*given, **more)))
+        patch.setattr(Run, "finish", lambda *given, finish=Run.finish: bug(finish(*given)))
+        patch.setattr(Call, "write", lambda *given, write=Call.write, **more: bug(write(*given, **more)))  # TRANSITION
         error = only_error(life.do("create"))
     assert "Stratiform hit a bug of its own: KeyError in bug (test_messages.py:" in error
     assert SECRET not in error

@@ -1,5 +1,7 @@
 """Calls that fail, or whose answers are lost or spoiled."""
 
+import re
+
 import pytest
 
 from stratiform.catalog import RESOURCES
@@ -133,7 +135,7 @@ def test_only_googles_404_means_gone(life):
     for fault, message in unclear:
         life.spoil_reads(**fault)
         assert life.resource.refresh() == stored
-        assert f"GET {life.sandbox.url}/{life.subject.service}/" in life.resource.errors
+        assert re.search(f"GET {life.sandbox.url}/(cloud-)?{life.subject.service}/", life.resource.errors)
         assert message in life.resource.errors
         life.calm()
 

@@ -12,7 +12,7 @@ from stratiform.engine.steps import Create, Expansion, Step, actions, flattened
 from stratiform.services.compute import metadata
 from stratiform.services.compute.instance import merging, overrides
 from stratiform.services.compute.instance_template.steps import request_body
-from stratiform.services.dns.spelling import canonical
+from stratiform.services.dns.records.codecs import record_sets
 from stratiform.values import UNKNOWN, dig, put
 from tests.support.driver import Driver, Instance
 
@@ -50,6 +50,10 @@ class Echo:
 
     def read_related(self, state, lookup, live):
         pass
+
+    def remember(self, lookup, state, live):
+        # A record set's claims come from its zone's history, which an echo does not have.
+        return lookup.private if self.resource.service == "dns" else super().remember(lookup, state, live)
 
     def stands_for(self, lookup, change):
         return False
@@ -91,6 +95,8 @@ def _template(create_steps, create):
 
 
 _RESPONSES = {
+    "google_dns_record_set": lambda _, create: create.encode(),
+    "stratiform_dns_records": lambda _, create: record_sets(create.planned),
     "google_compute_instance_template": _template,
     "google_composer_environment": _environment,
     "google_compute_subnetwork": _subnetwork,
@@ -127,12 +133,6 @@ class OldEcho:  # TRANSITION
         pass
 
 
-def _records(call):
-    """It is many objects, and has no request of its own."""
-    ttl = call.state["ttl"]
-    return {canonical(name): {"ttl": ttl, "rrdatas": values} for name, values in call.state["records"].items()}
-
-
 def _machine(call):
     """The startup script travels among the metadata, and a template may leave its name to the create."""
     call.state["name"] = "generated" if call.state["name"] is UNKNOWN else call.state["name"]
@@ -162,7 +162,6 @@ def _instance(call):
 
 
 _ANSWERS = {
-    "stratiform_dns_records": _records,
     "google_compute_instance_from_template": _instance,
 }
 

@@ -67,7 +67,6 @@ class Send(NamedTuple):
     method: Method
     action: str
     body: Json
-    target: str = ""
 
 
 class Await(NamedTuple):
@@ -77,7 +76,6 @@ class Await(NamedTuple):
     response: Json
     done: Callable[[], object]
     """Reads whether the write has ended, if polling keeps failing."""
-    target: str = ""
     action: str = "wait for the write"
 
 

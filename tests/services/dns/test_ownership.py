@@ -131,6 +131,30 @@ def test_a_rename_in_one_run_waits_for_the_delete(driver, zone, monkeypatch, at_
     assert zone.values() == {}
 
 
+@each_type
+def test_a_replacement_deletes_its_own_records_and_nobody_elses(driver, zone, kind):
+    old = driver.create(kind, config(kind))
+    assert not old.apply(config(kind), replace=True).errors
+    assert zone.changes() == [([], [A]), ([A], []), ([], [A])]
+
+    driver.create(kind, config(kind, overwrite=True))
+    assert "The name is taken" in old.apply(config(kind), replace=True).errors
+    assert (zone.changes()[3:], zone.values()) == ([([A], [A])], {A: OURS})
+
+
+@each_type
+def test_a_record_that_is_put_back_survives_a_lost_response(driver, sandbox, zone, at_next_change, kind):
+    old = driver.create(kind, config(kind))
+
+    def take_over():
+        driver.create(kind, config(kind, overwrite=True))
+        sandbox.fault(**WRITES, action="lose_response")
+
+    at_next_change(take_over)
+    assert not old.destroy().errors
+    assert (zone.changes()[2:], zone.values()) == ([([A], []), ([], [A])], {A: OURS})
+
+
 class TestARace:
     WINNER = config(MANY, records={A: OURS, C: OURS})
 
@@ -170,6 +194,11 @@ class TestStateWithoutClaims:
         resource = driver.create(kind, config(kind)).converge(config(kind, ttl=30))
         assert not without_claims(resource).destroy().warnings
         assert zone.values() == {}
+
+    def test_destroys_them_in_a_replacement_too(self, driver, zone, kind):
+        resource = without_claims(driver.create(kind, config(kind))).apply(config(kind), replace=True)
+        assert (resource.errors, resource.warnings) == ("", "")
+        assert zone.changes() == [([], [A]), ([A], []), ([], [A])]
 
     def test_leaves_what_was_taken_over_before_its_first_refresh(self, driver, zone, kind):
         old = without_claims(driver.create(kind, config(kind)))

@@ -94,14 +94,14 @@ def change(run: Run, step: Step, enter: Callable[[Json, str], bool]) -> Json:
 
 def send(run: Run, step: Send) -> Json:
     own = run.lookup()
-    response = writes.start(own.api, step.method, own.path_of(step.method, step.target), step.body, {}, None, once=True)
+    response = writes.start(own.api, step.method, own.path_of(step.method), step.body, {}, None, once=True)
     assert response is not None, "only a witness can stand in for a response"
     run.accepted = True
     return response
 
 
 def finish(run: Run, step: Await) -> Json:
-    path = run.lookup().path_of(step.method, step.target)
+    path = run.lookup().path_of(step.method)
     return run.finish(step.method, path, step.response, lambda: Progress.DONE if step.done() else Progress.NOT_SEEN)
 
 

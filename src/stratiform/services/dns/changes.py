@@ -1,18 +1,17 @@
-"""Reading a zone's record sets, and writing them through Cloud DNS's atomic changes."""
+"""Reading a zone's record sets, and making the bodies of Cloud DNS's atomic changes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from stratiform.cloud import ApiError, path_to
-from stratiform.cloud.writes import Progress
-from stratiform.engine import Call
+from stratiform.engine import Lookup
 from stratiform.schema import Method, Response
-from stratiform.services.dns.spelling import canonical, same_values
-from stratiform.values import Json, Value
+from stratiform.services.dns.codecs import canonical, same_values
+from stratiform.values import Json, Value, known
 
-CHANGE = Method("POST", "{self}/changes", Response.DNS_CHANGE)
-"""A method of the zone. It makes all of its additions and deletions, or none."""
+CHANGE = Method("POST", "projects/{project}/managedZones/{managed_zone}/changes", Response.DNS_CHANGE)
+"""The one method that creates, updates and deletes record sets. It makes all of its edits, or none."""
 
 
 class Edit(NamedTuple):
@@ -26,7 +25,7 @@ class Edit(NamedTuple):
         return key_of(self.new or self.old or {})
 
 
-def key_of(record: Json) -> str:
+def key_of(record: Mapping[str, Value]) -> str:
     """What a record set is called in its zone: `NAME/TYPE`."""
     return f"{canonical(record['name'])}/{record['type']}"
 
@@ -36,7 +35,7 @@ def body_of(edits: list[Edit]) -> Json:
         "additions": [edit.new for edit in edits if edit.new],
         "deletions": [settings(edit.old) for edit in edits if edit.old],
     }
-    return {part: records for part, records in body.items() if records}
+    return Json({part: records for part, records in body.items() if records})
 
 
 class Size(NamedTuple):
@@ -54,21 +53,30 @@ _CAUTIOUS_LIMIT = Size(100, 100, 10_000)
 
 
 class Zone:
-    """The zone that a call's resource is, or is in."""
+    """The zone that a resource is, or is in."""
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
-        name = call.state.get("managed_zone") or call.state["name"]
-        self._project = path_to("projects/{project}", call.state)
-        self.path = self._project + path_to("/managedZones/{managed_zone}", {"managed_zone": name})
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._place = {
+            "project": lookup.state["project"],
+            "zone": lookup.state.get("managed_zone") or lookup.state["name"],
+        }
+
+    @property
+    def path(self) -> str:
+        return path_to("projects/{project}/managedZones/{zone}", self._place)
+
+    def at_plan(self) -> Json:
+        """The zone, read once in a run. It is empty while the zone's name or project is unknown."""
+        return Json(self._lookup.api.look_up(self.path) if known(self._place) else {})
 
     def dns_name(self) -> str:
-        return canonical(self._call.api.get(self.path)["dnsName"])
+        return canonical(self._lookup.api.get(self.path)["dnsName"])
 
     def find(self, key: str) -> Json | None:
         name, _, record_type = key.rpartition("/")
         path = self.path + path_to("/rrsets/{name}/{type}", {"name": name, "type": record_type})
-        return self._call.find(path, "rrsets")
+        return self._lookup.find(path, self._lookup.resource.listed_as, self._lookup.resource.listed_by)
 
     def find_all(self, keys: Collection[str]) -> dict[str, Json]:
         """Those of these record sets that exist. It lists the zone for as long as that is the shorter way."""
@@ -76,7 +84,7 @@ class Zone:
         try:
             if len(missing) > 1:
                 listed = 0
-                for pages, page in enumerate(self._call.api.pages(f"{self.path}/rrsets", "rrsets"), 1):
+                for pages, page in enumerate(self._lookup.api.pages(f"{self.path}/rrsets", "rrsets"), 1):
                     listed += len(page)
                     for record in page:
                         if (key := key_of(record)) in missing:
@@ -99,17 +107,10 @@ class Zone:
         batches = list(_split(edits, _CAUTIOUS_LIMIT))
         if len(batches) > 1:
             with suppress(ApiError):
-                quota = self._call.api.look_up(self._project).get("quota") or {}
+                quota = self._lookup.api.look_up(path_to("projects/{project}", self._place)).get("quota") or {}
                 limit = Size(*(quota.get(key) or low for key, low in zip(_QUOTAS, _CAUTIOUS_LIMIT, strict=True)))
                 return list(_split(edits, limit))
         return batches
-
-    def change(self, edits: list[Edit]) -> None:
-        """Make the edits, all or none."""
-        self._call.write("POST", f"{self.path}/changes", body_of(edits), witness=lambda: self.progress(edits))
-
-    def progress(self, edits: list[Edit]) -> Progress:
-        return Progress.DONE if self.shows(edits) else Progress.NOT_SEEN
 
     def shows(self, edits: list[Edit]) -> bool:
         """Whether the record sets are as these edits leave them."""
@@ -118,7 +119,7 @@ class Zone:
 
 
 def is_zones_own(record: Json, dns_name: str) -> bool:
-    """Cloud DNS makes these with the zone. They can be replaced, but not deleted."""
+    """Whether it is the NS or SOA record set that came with the zone. These can be replaced, but not deleted."""
     return record["type"] in ("NS", "SOA") and canonical(record["name"]) == canonical(dns_name)
 
 
@@ -133,7 +134,7 @@ def matches(wanted: Json | None, live: Json | None) -> bool:
 
 
 def settings(value: Value) -> Value:
-    """Without what Google adds to an object by itself."""
+    """An object without what Google adds to it by itself."""
     if isinstance(value, dict):
         kept = {key: settings(item) for key, item in value.items() if key not in ("kind", "signatureRrdatas")}
         return {key: item for key, item in kept.items() if item and item != "none"}

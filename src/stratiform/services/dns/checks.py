@@ -1,72 +1,55 @@
-"""Warnings for rules that only the descriptions in Cloud DNS's discovery document state. Google has the last word."""
+"""The checks and messages that Cloud DNS's types share."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from stratiform.engine import Plan
-from stratiform.engine.diff import places
-from stratiform.schema.checks import IPV4, IPV6
-from stratiform.values import UNKNOWN, Diagnostic, Doubt, Path, State, Value, describe, known, lookup, warning
+from stratiform.engine import Lookup, Plan
+from stratiform.schema.spelling import segment_after
+from stratiform.services.dns.changes import Zone
+from stratiform.services.dns.codecs import in_zone
+from stratiform.values import UNKNOWN, Diagnostic, Doubt, Path, State, Value, describe, error, find_all, known, warning
 
-Finding = tuple[Path, str]
-"""An argument, and the rest of a sentence about it."""
-
-_BY_LOCATION = ("routing_policy.geo", "routing_policy.primary_backup.backup_geo")
-_TARGETS = (
-    *(f"{items}.health_checked_targets" for items in ("routing_policy.wrr", *_BY_LOCATION)),
-    "routing_policy.primary_backup.primary",
-)
-_ADDRESSES = {"A": IPV4, "AAAA": IPV6}
-
-
-def warn(plan: Plan, findings: Iterable[Finding]) -> None:
-    """Nothing is said of an empty plan, since Google has accepted what it describes."""
-    for path, finding in () if plan.empty else findings:
-        # The members of a set have no address, so the warning points at the outermost block.
-        plan.diagnostics.warn("Google may refuse this", f"`{describe(path)}` {finding}.", path[:1])
+_MOST_NAMES_SHOWN = 10
 
 
 def known_values(state: State, dotted: str) -> Iterator[tuple[Value, Path]]:
-    for holder, path in places(state, dotted):
-        if holder is not UNKNOWN and (value := lookup(holder, path[-1:])) and known(value):
+    """Each value at a dotted path that is set and known."""
+    for block, path in find_all(state, dotted):
+        if (value := block[dotted.rpartition(".")[2]]) and known(value):
             yield value, path
 
 
 def doubt(path: Path, finding: str) -> Doubt:
+    """For a rule that only a description in Cloud DNS's discovery document states."""
     return Doubt("Google may refuse this", f"`{describe(path)}` {finding}.", path)
 
 
 def may_refuse(path: Path, finding: str) -> Diagnostic:
-    return warning("Google may refuse this", f"`{describe(path)}` {finding}.", path)
+    """The same as a warning, for a rule that depends on more than the configuration."""
+    found = doubt(path, finding)
+    return warning(found.summary, found.detail, path)
 
 
-def of_record_set(plan: Plan) -> Iterator[Finding]:
-    record = plan.planned
-    for items in _BY_LOCATION:
-        locations = list(known_values(record, f"{items}.location"))
-        counts = Counter(location for location, _ in locations)
-        for location, path in dict(locations).items():
-            if counts[location] > 1:
-                yield path, f"repeats {location}. Put a region's values in one block"
-            if not re.fullmatch(r"[a-z]+(-[a-z]+)+\d+", location):
-                yield path, f'must be a region such as us-east1, not "{location[:80]}"'
-    if record["type"] is UNKNOWN:
-        return
-    address = _ADDRESSES.get(record["type"])
-    for targets in _TARGETS:
-        for _, path in known_values(record, targets):
-            endpoints = lookup(record, (*path, 0, "external_endpoints")) or ()
-            if address is None:
-                yield path, "is only for A and AAAA records"
-            elif not all(map(address.passes, endpoints)):
-                yield (*path, 0, "external_endpoints"), f"must hold only values that are {address.expects}"
+def zone_in_another_project(plan: Plan) -> Iterator[Diagnostic]:
+    given, project = plan.config["managed_zone"], plan.planned["project"]
+    owner = isinstance(given, str) and segment_after(given, "projects")
+    if owner and project not in (UNKNOWN, owner):
+        detail = f'{given} is not in the project {project}. Set `project = "{owner}"` on this resource.'
+        yield error("The zone is in another project", detail, ("managed_zone",))
 
 
-def of_record_set_in_signed_zone(plan: Plan) -> Iterator[Finding]:
-    for items in ("routing_policy.wrr", *_BY_LOCATION):
-        for [targets], path in known_values(plan.planned, f"{items}.health_checked_targets"):
-            if sum(len(each or ()) for each in targets.values()) > 1:
-                yield path, "can hold only one address in a zone with DNSSEC"
-            if items.endswith("wrr") and lookup(plan.planned, (*path[:-1], "rrdatas")):
-                yield path, "cannot be beside `rrdatas` in a zone with DNSSEC"
+def listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMES_SHOWN
+    return ", ".join(names[:_MOST_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def outside(names: Iterable[str], dns_name: str) -> str:
+    """A message about the names that are not in the zone, if there are any."""
+    strays = [name for name in names if not in_zone(name, dns_name)]
+    return f"The zone holds only names that end in {dns_name}, unlike {listed(strays)}" if strays else ""
+
+
+def warn_of_names_outside(lookup: Lookup, names: Iterable[str]) -> None:
+    """Warn of names that the zone cannot hold. It is no error, since this apply may replace the zone."""
+    dns_name = Zone(lookup).at_plan().get("dnsName")
+    if dns_name and (detail := outside(names, dns_name)):
+        lookup.diagnostics.warn("A name is outside the zone", detail)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Client
 from stratiform.services.dns.changes import key_of, settings
-from stratiform.services.dns.spelling import meaning
+from stratiform.services.dns.codecs import meaning
 from stratiform.values import Json
 
 _NEWEST_FIRST = {"sortBy": "changeSequence", "sortOrder": "descending"}

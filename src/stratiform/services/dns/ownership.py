@@ -3,37 +3,15 @@
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypedDict
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Call
+from stratiform.engine import Lookup, PrivateState, Purpose
+from stratiform.engine.private_state import APPLIED
 from stratiform.services.dns.changes import Zone
 from stratiform.services.dns.history import History
+from stratiform.services.dns.private import CLAIMS, Claims
 
 _NEVER = -1
-
-
-class Unconfirmed(TypedDict):
-    """A change that was sent, and whose response did not come."""
-
-    digest: str
-    after: int | None
-    """The zone's newest change before it was sent, or None if the history cannot be read."""
-    written: list[str]
-    created: list[str]
-    """Those of `written` that did not exist before. They are ours only if the change was made."""
-
-
-class Claims(TypedDict, total=False):
-    """Kept in private state under `dns`. A record set's key is `NAME/TYPE`."""
-
-    changes: dict[str, int]
-    """For each key, the id of our last change to it. -1 means that our attempt to create it did nothing."""
-    first_read: int
-    """The zone's newest change when we first read record sets that we had not written, as after an import."""
-    inherited: bool
-    """A release that kept no claims wrote them, so they may have been taken over before `first_read`."""
-    unconfirmed: Unconfirmed
 
 
 class SharedZone:
@@ -60,18 +38,29 @@ class SharedZone:
 
 
 class Ownership:
-    def __init__(self, call: Call) -> None:
-        self._call = call
-        self._path = path = Zone(call).path
-        self.shared = call.provider.cloud.memo.once(f"shared {path}", lambda: SharedZone(path))
-        fresh: Claims = {"inherited": True} if call.private.get("applied") else {}
-        self.claims: Claims = call.private.setdefault("dns", fresh)
+    """A working copy of one resource's claims. `store` puts them back into its private state."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._path = path = Zone(lookup).path
+        self.shared = lookup.provider.cloud.memo.once(f"shared {path}", lambda: SharedZone(path))
+        self.claims: Claims = lookup.private[CLAIMS] or ({"inherited": True} if lookup.private[APPLIED] else {})
         self._changes = self.claims.setdefault("changes", {})
 
-    def note_read(self, keys: Collection[str]) -> None:
+    def store(self, private: PrivateState) -> PrivateState:
+        return private.set(CLAIMS, self.claims)
+
+    def after_read(self, keys: Collection[str]) -> PrivateState:
+        """The private state once these record sets have been read."""
+        self._settle_unconfirmed()
+        if self._lookup.purpose is Purpose.REFRESH:
+            self._watch(keys)
+        return self.store(self._lookup.private)
+
+    def _watch(self, keys: Collection[str]) -> None:
         """Start watching record sets that we have not written. If the history cannot be read, a later read does."""
         if "first_read" not in self.claims and not self._changes.keys() >= set(keys):
-            history, api = self.shared.history, self._call.api.briefly()
+            history, api = self.shared.history, self._lookup.api.briefly()
             with suppress(ApiError):
                 if (latest := api.cloud.memo.once(f"latest {self._path}", lambda: history.latest(api))) is not None:
                     self.claims["first_read"] = latest
@@ -95,11 +84,15 @@ class Ownership:
         sent = self.claims.get("unconfirmed")
         if not sent or sent["after"] is None:
             return None
-        changes = self.shared.history.since(self._call.api, sent["after"])
+        changes = self.shared.history.since(self._lookup.api, sent["after"])
         return min((change.id for change in changes if change.digest == sent["digest"]), default=None)
 
     def ours(self, keys: Collection[str]) -> list[str]:
         """These keys, without those that are in state only because of a change that Google never made."""
+        self._settle_unconfirmed()
+        return [key for key in keys if self._changes.get(key) != _NEVER]
+
+    def _settle_unconfirmed(self) -> None:
         if sent := self.claims.get("unconfirmed"):
             try:
                 found = self.find_unconfirmed()
@@ -111,7 +104,6 @@ class Ownership:
                 self.note_written(sent["created"], _NEVER)
             else:
                 self.note_written(sent["written"], found)
-        return [key for key in keys if self._changes.get(key) != _NEVER]
 
     def lost(self, keys: Collection[str]) -> list[str]:
         """Those of these record sets that someone else has written since we did."""
@@ -119,7 +111,7 @@ class Ownership:
         inherited = set(keys) - self._changes.keys() if self.claims.get("inherited") else set()
         if not claimed and not inherited:
             return []
-        changes = self.shared.history.since(self._call.api, 0 if inherited else min(claimed.values()))
+        changes = self.shared.history.since(self._lookup.api, 0 if inherited else min(claimed.values()))
         last = {key: change for change in reversed(changes) for key in change.written.intersection(keys)}
         return [
             key

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from stratiform.values import Diagnostics, Path, Value
+from stratiform.values import Diagnostic, Path, Value, error, warning
 
 TEXT_TYPES = ("SPF", "TXT")
 _LONGEST_STRING = 255
@@ -29,7 +29,7 @@ def only_lacks_quotes(wanted: str, stored: str) -> bool:
     return bool(_ALL_QUOTED.fullmatch(stored)) and wanted.strip('"') == stored.strip('"')
 
 
-def check_text(values: Iterable[Value], stored: list[str], path: Path, diagnostics: Diagnostics) -> None:
+def check_text(values: Iterable[Value], stored: list[str], path: Path) -> Iterator[Diagnostic]:
     """Say when Cloud DNS would refuse a value, or store something other than what it seems to mean."""
     for value in (value.strip() for value in values if isinstance(value, str)):
         if any(only_lacks_quotes(value, other) for other in stored):
@@ -40,13 +40,13 @@ def check_text(values: Iterable[Value], stored: list[str], path: Path, diagnosti
                 f"{shown}\n\nThis has a string of {longest} bytes, and DNS allows {_LONGEST_STRING}. Split it into "
                 f"several quoted strings, which SPF and DKIM readers join again. For ASCII text:\n\n  {_SPLIT}"
             )
-            diagnostics.error("A string in a text record is too long", detail, path)
+            yield error("A string in a text record is too long", detail, path)
         elif not _ALL_QUOTED.fullmatch(value) and (len(strings) > 1 or strings in ((b'"',), (b"\\",))):
             detail = (
                 f"{shown}\n\nCloud DNS ends a string at each space or quote that is not inside quotes, and drops it, "
                 f"so resolvers would not get this text. To store it as it is, write:\n\n  {_as_hcl(value)}"
             )
-            diagnostics.warn("A text record needs quotes", detail, path)
+            yield warning("A text record needs quotes", detail, path)
 
 
 def _as_hcl(text: str) -> str:

@@ -5,10 +5,10 @@ from stratiform.schema.checks import IPV4, IPV6, Check, at_least, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK, link
 from stratiform.schema.constructors import block, blocks, flag, integer, strings, text
 from stratiform.schema.rules import at_least_one
+from stratiform.services.dns.codecs import DNS_NAME, NAME
 from stratiform.services.dns.managed_zone import paths
 from stratiform.services.dns.managed_zone.methods import CREATE, DELETE, PUT
 from stratiform.services.dns.managed_zone.rules import KEY_TYPES, doubts, one_spec_per_key_type
-from stratiform.services.dns.spelling import DNS_NAME, NAME
 
 _NETWORK = link("global/networks", url=True)
 _DESCRIPTION = Check("at most 1024 characters", lambda value: len(value) <= 1024)

@@ -7,8 +7,9 @@ from functools import partial
 from stratiform.cloud import ApiError
 from stratiform.engine import Lookup, Transition
 from stratiform.engine.steps import Delete, Expansion, Step, Steps
-from stratiform.services.dns.changes import CHANGE, Edit, Zone, body_of, is_zones_own
-from stratiform.services.dns.common import listed
+from stratiform.services.dns.changes import Edit, Zone, body_of, is_zones_own
+from stratiform.services.dns.checks import listed
+from stratiform.services.dns.managed_zone.methods import CHANGE
 from stratiform.values import Json, Problem
 
 

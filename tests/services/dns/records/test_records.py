@@ -2,7 +2,7 @@ import pytest
 
 from stratiform.cloud import Client
 from stratiform.values import UNKNOWN
-from tests.support.driver import problems, text_of
+from tests.support.driver import expand, problems, text_of
 
 TYPE = "stratiform_dns_records"
 A, B, C = "a.data.example.", "b.data.example.", "c.data.example."
@@ -90,7 +90,7 @@ def test_a_name_taken_over_in_the_same_apply_is_not_deleted(driver, zone, monkey
     old = driver.create(giver, before)
     driver.create(TYPE, config({A: THEIRS}, overwrite=True))
     # Its refresh came before the takeover.
-    monkeypatch.setattr(old, "refresh", lambda: old.state)
+    monkeypatch.setattr(old, "refresh", lambda *_: old.state)
     old.apply(after) if after else old.destroy()
     assert not old.errors
     assert f"has taken them over: {A}" in old.warnings
@@ -150,6 +150,22 @@ def test_null_never_deletes_and_empty_does(driver, zone):
 
     records.converge(config({}))
     assert zone.values() == {}
+
+
+def test_a_forced_replacement_with_null_says_that_it_deletes(driver, zone):
+    records = driver.create(TYPE, config(TWO))
+    lifecycle = records._lifecycle()
+    records.refresh(lifecycle)
+    plan, _ = lifecycle.plan(records.handler, expand(records.handler.resource.fields, config(None)), None, b"")
+    assert "deletes every name" in text_of(plan.diagnostics, "warning")
+
+
+def test_an_import_by_the_first_release_still_takes_matching_names(driver, zone):
+    zone.put(TWO, ttl=60)
+    records = driver.resource(TYPE).import_("data/A")
+    records.private = b'{"stratiform": {"version": 1, "imported": true}}'
+    records.converge(config(TWO)).destroy()
+    assert zone.changes() == [([A, B], [])]
 
 
 def test_drift_is_mended(driver, zone):

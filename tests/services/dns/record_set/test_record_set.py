@@ -1,7 +1,6 @@
 import pytest
 
-from stratiform.engine import lifecycle
-from stratiform.engine.private import Private
+from stratiform.plugin.lifecycle import Lifecycle
 from stratiform.values import UNKNOWN
 from tests.support.driver import problems, text_of
 
@@ -77,7 +76,7 @@ def test_case_and_quoting_of_text_are_real_changes(driver, zone, old, new):
 
 def test_a_partly_unknown_list_promises_no_order(driver, zone):
     plan = driver.create(TYPE, RECORD).plan(RECORD | {"rrdatas": ["192.0.2.2", UNKNOWN]})
-    assert (plan.planned["rrdatas"], plan.replace) == (UNKNOWN, [])
+    assert (plan.planned["rrdatas"], plan.replace) == (UNKNOWN, ())
 
 
 @pytest.mark.parametrize("prefix", ["data/", "demo/data/", "projects/demo/managedZones/data/rrsets/"])
@@ -107,14 +106,22 @@ def test_a_name_outside_the_zone_is_named_at_plan(driver, zone):
     assert "unlike www.metadata.example." in record.warnings
 
 
+def test_a_shared_list_tells_a_name_with_a_slash_from_its_end(driver, zone):
+    record, lifecycle = driver.create(TYPE, RECORD), Lifecycle(driver.provider(), {})
+    zone.put({"0/25.data.example.": ["192.0.2.1"]})
+    found = [lifecycle.read(record.handler, record.state | {"name": "25.data.example."}, b"").state for _ in range(8)]
+    assert found == [None] * 8
+    assert lifecycle.read(record.handler, record.state | {"name": "0/25.data.example."}, b"").state
+
+
 def test_a_refresh_of_1000_records_takes_at_most_30_requests(driver, sandbox, zone):
     names = [f"n{index}.data.example." for index in range(1000)]
     record = driver.create(TYPE, RECORD)
     for start in range(0, 1000, 100):
         zone.put({name: ["192.0.2.7"] for name in names[start : start + 100]})
-    provider = driver.provider()
+    lifecycle = Lifecycle(driver.provider(), {})
     for name in reversed(names):
-        outcome = lifecycle.read(record.handler, provider, record.state | {"name": name}, Private())
+        outcome = lifecycle.read(record.handler, record.state | {"name": name}, b"")
         assert outcome.state["rrdatas"] == ["192.0.2.7"]
     assert len(sandbox.requests()) <= 30
 
@@ -126,7 +133,6 @@ def test_a_refresh_of_1000_records_takes_at_most_30_requests(driver, sandbox, zo
         ({"routing_policy": WEIGHTED}, "Set only one of"),
         ({"rrdatas": ["192.0.2.256"]}, '"192.0.2.256", which is not an IPv4 address'),
         ({"rrdatas": [None]}, "all set"),
-        ({"type": "B"}, "one of A, AAAA"),
         ({"ttl": -5}, "from 0 to"),
         ({"name": "a b.data.example."}, "a DNS name such as"),
         ({"name": ""}, "a DNS name such as"),
@@ -143,3 +149,7 @@ def test_any_argument_may_be_unknown(driver, zone, argument):
     record = driver.create(TYPE, RECORD)
     assert not record.plan(RECORD | {argument: UNKNOWN}).empty
     assert not record.errors
+
+
+def test_a_type_that_we_do_not_know_is_left_to_google():
+    assert "one of A, AAAA" in text_of(problems(TYPE, RECORD | {"type": "B"}), "warning")

@@ -13,7 +13,7 @@ from stratiform.values import UNKNOWN, Value
 _LONGEST_NAME = 254
 _ENDS_IN_A_NAME = {"ALIAS", "CNAME", "MX", "NS", "PTR", "SRV"}
 _CASELESS = _ENDS_IN_A_NAME | {"DS", "SOA", "SSHFP", "TLSA"}
-_ADDRESSES = {"A": IPV4, "AAAA": IPV6}
+ADDRESSES = {"A": IPV4, "AAAA": IPV6}
 
 
 def absolute(name: str) -> str:
@@ -38,7 +38,7 @@ NAME = Codec(clean=absolute, encode=lambda name, _: canonical(name), same=by(can
 
 
 def as_sent(record_type: str, values: list[str]) -> list[str]:
-    """Without repeats, and with the dot that Cloud DNS wants after a host name."""
+    """The values without repeats, and with the dot that Cloud DNS wants after a host name."""
     sent: dict[object, str] = {}
     for value in map(str.strip, values):
         if record_type in _ENDS_IN_A_NAME and "." in value:
@@ -64,7 +64,7 @@ def meaning(record_type: str, value: str) -> object:
 
 def faults(record_type: Value, values: list[Value]) -> Iterator[str]:
     """What is wrong with one name's values, each to follow that name in a sentence."""
-    check = _ADDRESSES.get(record_type)
+    check = ADDRESSES.get(record_type)
     for value in values:
         if value is None:
             yield "holds a null"

@@ -1,0 +1,61 @@
+"""stratiform_dns_records: many names of one type, whose keys need not be known at plan.
+
+The keys of `records` in state are the names that it owns. Nothing else is ever deleted.
+"""
+
+from stratiform.engine import Lookup, PrivateState, Proposal, Reading, ResourceType
+from stratiform.services.dns.changes import Zone
+from stratiform.services.dns.codecs import canonical, same_values
+from stratiform.services.dns.fields import BY_CHANGE, planned_values, shorten_zone
+from stratiform.services.dns.ownership import Ownership
+from stratiform.services.dns.records import checks, steps
+from stratiform.services.dns.records.codecs import entries, names_by_key
+from stratiform.services.dns.records.fields import DEFAULT_TTL, RECORDS
+from stratiform.values import UNKNOWN, Json, State, clone
+
+_MIXED_TTLS = -1
+"""The `ttl` in state while the live records disagree. No configuration equals it, so the next plan evens them out."""
+
+
+class Records(ResourceType):
+    resource = RECORDS
+
+    check_plan = staticmethod(checks.check_plan)
+    check_create = staticmethod(checks.check_create)
+
+    create_steps = staticmethod(steps.create)
+    patch_steps = {BY_CHANGE: steps.update}
+    delete_steps = staticmethod(steps.delete)
+
+    def adjust_plan(self, planned: State, proposal: Proposal) -> None:
+        shorten_zone(planned, proposal.config)
+        wanted, stored = proposal.config["records"], entries(proposal.prior)
+        if wanted is None:
+            planned["records"] = clone(stored)
+        elif wanted is not UNKNOWN:
+            planned["records"], spellings = {}, {canonical(name): name for name in stored}
+            for typed, values in wanted.items():
+                name = spellings.get(canonical(typed), typed)
+                planned["records"][name] = planned_values(planned["type"], values, stored.get(name))
+
+    def fetch(self, lookup: Lookup) -> Json | None:
+        """The live record set of each name that it owns, by key. It is gone when they all are, or its zone is."""
+        zone = Zone(lookup)
+        if keys := names_by_key(lookup.state):
+            return Json(zone.find_all(Ownership(lookup).ours(keys))) or None
+        return None if lookup.api.find(zone.path) is None else Json({})
+
+    def adjust_state(self, state: State, reading: Reading) -> None:
+        records = {}
+        for key, name in names_by_key(state).items():
+            if record := reading.live.get(key):
+                typed, values = state["records"][name], record.get("rrdatas", [])
+                records[name] = typed if same_values(state["type"], typed, values) else values
+        state["records"] = records
+        if ttls := {record.get("ttl", 0) for record in reading.live.values()}:
+            state["ttl"] = ttls.pop() if len(ttls) == 1 else _MIXED_TTLS
+        elif state["ttl"] is None:
+            state["ttl"] = DEFAULT_TTL
+
+    def remember(self, lookup: Lookup, state: State, live: Json) -> PrivateState:
+        return Ownership(lookup).after_read(live)
