@@ -1,8 +1,10 @@
 """The methods, fields and defaults that Compute Engine's types share."""
 
+from collections.abc import Iterator
+
 from stratiform.engine import Session
 from stratiform.schema import REPLACE, Method, Read, RequestId, Response, block, mapping, text
-from stratiform.values import Problem, State, known
+from stratiform.values import Doubt, Problem, State, known
 
 
 def method(http: str, path: str, fingerprint: str = "") -> Method:
@@ -18,13 +20,21 @@ def own_or_providers(session: Session, config: State, name: str) -> str:
     return str(value)
 
 
+def _tags_have_one_format(params: State) -> Iterator[Doubt]:
+    tags = params["resource_manager_tags"]
+    for key, value in tags.items() if isinstance(tags, dict) else ():
+        if isinstance(value, str) and key.startswith("tagKeys/") != value.startswith("tagValues/"):
+            detail = f'A tag is `tagKeys/ID` with `tagValues/ID`, or two names. "{key}" = "{value}" mixes the two.'
+            yield Doubt("Google may refuse this tag", detail, ("resource_manager_tags",))
+
+
 INSERT = method("POST", "{parent}")
 DELETE = method("DELETE", "{self}")
 
 SELF_LINK = text("self_link", "Its URL.", output=True)
 # fmt: off
 PARAMS = block("params", "Settings that Google takes at create and never reports.",
-        update=REPLACE, read=Read.NEVER, fields=[
+        update=REPLACE, read=Read.NEVER, rules=(_tags_have_one_format,), fields=[
     mapping("resource_manager_tags", "Tags to bind to it, as `tagKeys/ID` to `tagValues/ID`."),
 ])
 # fmt: on

@@ -23,6 +23,12 @@ def _encode_subnetwork(_: str, scope: Scope) -> str:
     return subnetwork_path(scope.siblings, scope.place)
 
 
+def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
+    """Where a subnet that is given by name is. While `subnetwork_project` is unknown, it may be in any project."""
+    host = scope.siblings["subnetwork_project"] or scope.place.get("project")
+    return {part: name for part, name in {**scope.place, "project": host}.items() if isinstance(name, str)}
+
+
 def keep_idle_subnetwork_project(state: State, proposal: Proposal) -> None:
     """Plan the stored `subnetwork_project` where there is no subnet's name for it to complete."""
     sides = [side["network_interface"] for side in (proposal.config, state, proposal.prior) if side]
@@ -53,7 +59,7 @@ def typed_as(kind: str) -> Codec:
     return Codec(encode=lambda configs, _: [{"type": kind} | config for config in configs])
 
 
-SUBNETWORK = Codec(encode=_encode_subnetwork, same=same_link)
+SUBNETWORK = Codec(encode=_encode_subnetwork, same=same_link, place=_place_of_subnetwork)
 PROJECT_OF_LINK = Codec(encode=lambda *_: None, decode=lambda value: segment_after(value, "projects"))
 """For `subnetwork_project`, which the API has only as a part of the subnet's link."""
 _ATTACHMENT = link("regions/{region}/networkAttachments")._replace(decode=relative)

@@ -238,3 +238,49 @@ def test_a_template_in_use_that_has_a_prefix_needs_only_the_lifecycle(driver, sa
     Compute(sandbox).post("zones/us-central1-a/instanceGroupManagers", fleet)
     errors = template.destroy().errors
     assert "create_before_destroy" in errors and "first delete its user" in errors and "name_prefix" not in errors
+
+
+@pytest.mark.parametrize(
+    ("private", "action"),
+    [
+        (b'{"stratiform": {"version": 1, "applied": true, "disks_in_order": true}}', "replace"),
+        (b'{"stratiform": {"version": 1, "applied": true}}', "none"),
+    ],
+)
+def test_the_private_data_of_an_earlier_release_says_whether_the_order_of_disks_counts(driver, private, action):
+    template = driver.create(TYPE, WEB | {"disk": [BOOT, SCRATCH, {"disk_size_gb": 50}]})
+    template.private = private
+    assert template.action(WEB | {"disk": [BOOT, {"disk_size_gb": 50}, SCRATCH]}) == action
+
+
+def test_imported_disks_are_paired_although_they_omit_arguments_or_have_keys_that_cannot_be_read(driver, sandbox):
+    keyed = BOOT | {"disk_size_gb": 20, "source_image_encryption_key": {"raw_key": "c2VjcmV0"}}
+    fast, kept = {"disk_size_gb": 50, "disk_type": "pd-ssd"}, {"disk_size_gb": 50, "auto_delete": False}
+    driver.create(TYPE, WEB | {"disk": [BOOT, fast, kept, keyed]})
+    sandbox.clear_requests()
+    template = driver.resource(TYPE).import_("web")
+    template.converge(WEB | {"disk": [BOOT, keyed, {"disk_size_gb": 50}, {"disk_type": "pd-ssd"}]})
+    assert "`auto_delete` is left as it is" in template.warnings
+    assert not sandbox.writes()
+
+
+def test_removing_a_default_that_was_spelled_out_is_no_change(driver):
+    spelled = {"key_revocation_action_type": "NONE", "reservation_affinity": {"type": "ANY_RESERVATION"}}
+    assert driver.create(TYPE, WEB | spelled).action(WEB) == "none"
+
+
+@pytest.mark.parametrize(
+    "hosted",
+    [
+        {"subnetwork": "default", "subnetwork_project": "host"},
+        {"subnetwork": "projects/host/regions/us-central1/subnetworks/default"},
+    ],
+)
+def test_a_subnets_bare_name_does_not_stand_for_another_projects(driver, sandbox, hosted):
+    template = driver.create(TYPE, WEB | {"network_interface": [hosted]})
+    for project in ("host", UNKNOWN):
+        plan = template.plan(WEB | {"network_interface": [{"subnetwork": "default", "subnetwork_project": project}]})
+        assert ("network_interface", 0, "subnetwork") not in plan.replace
+    template.converge(WEB | {"network_interface": [{"subnetwork": "default"}]})
+    link = properties(sandbox)["networkInterfaces"][0]["subnetwork"]
+    assert link.endswith("projects/demo/regions/us-central1/subnetworks/default")

@@ -1,6 +1,7 @@
 import pytest
 
 from stratiform.values import UNKNOWN
+from tests.sandbox.compute.client import Compute
 from tests.support.driver import problems, text_of
 
 TYPE = "google_compute_subnetwork"
@@ -23,8 +24,10 @@ def sent_ranges(sandbox):
 
 def test_the_range_grows_in_place_and_otherwise_replaces(create, sandbox):
     subnet = create(DATA)
-    for cidr in ("10.0.1.0/25", "10.0.2.0/23", "fd00::/8"):
+    for cidr in ("10.0.1.0/25", "10.0.2.0/23"):
         assert subnet.action(DATA | {"ip_cidr_range": cidr}) == "replace"
+    assert subnet.plan(DATA | {"ip_cidr_range": "fd00::/8"}).replace
+    assert "must be an IPv4 range" in subnet.errors
     subnet.converge(DATA | {"ip_cidr_range": "10.0.0.0/20"})
     assert sandbox.writes()[-1]["path"] == f"{PATH}/expandIpCidrRange"
 
@@ -128,3 +131,73 @@ def test_ranges_that_may_yet_be_cleared_are_unknown(driver):
     config = {"name": "pods", "network": "default", "ip_cidr_range": "10.50.0.0/24"}
     subnet = driver.create(TYPE, config | {"secondary_ip_range": {"range_name": "a", "ip_cidr_range": "10.51.0.0/24"}})
     assert subnet.plan(config | {"send_secondary_ip_range_if_empty": UNKNOWN}).planned["secondary_ip_range"] is UNKNOWN
+
+
+def test_a_subnet_in_use_names_its_user_and_the_way_to_replace_it(create, sandbox):
+    subnet = create(DATA)
+    Compute(sandbox).vm("worker", networkInterfaces=[{"subnetwork": subnet.state["self_link"]}])
+    errors = subnet.apply(DATA | {"ip_cidr_range": "10.0.2.0/24"}).errors
+    assert "The resource is in use" in errors
+    assert "instances/worker" in errors
+    assert "another name and add `lifecycle { create_before_destroy = true }`" in errors
+    assert subnet.state["ip_cidr_range"] == sandbox.api("GET", PATH)["ipCidrRange"] == "10.0.1.0/24"
+
+
+@pytest.fixture
+def hosted(create, driver):
+    """A subnet in the network `main` of another project. Our own project has a `main` too."""
+    driver.create("google_compute_network", {"name": "main", "project": "host", "auto_create_subnetworks": False})
+    return create(DATA | {"network": "projects/host/global/networks/main"})
+
+
+def test_a_short_name_in_place_of_another_projects_network_moves_the_subnet(hosted, sandbox):
+    assert sandbox.api("GET", PATH)["network"].endswith("/projects/host/global/networks/main")
+    hosted.converge(DATA)
+    assert sandbox.api("GET", PATH)["network"].endswith("/projects/demo/global/networks/main")
+
+
+def test_an_imported_subnet_stays_in_another_projects_network_with_a_warning(hosted, driver, sandbox):
+    subnet = driver.resource(TYPE).import_("data").converge(DATA)
+    assert "means projects/demo/global/networks/main" in subnet.warnings
+    assert sandbox.api("GET", PATH)["network"].endswith("/projects/host/global/networks/main")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"ip_cidr_range": "fd20::/64"}, "must be an IPv4 range"),
+        ({"role": "ACTIVE"}, "`role` is only for"),
+        ({"purpose": "regional_managed_proxy", "role": "ACTIVE", "log_config": {}}, "`log_config` is not supported"),
+        ({"stack_type": "IPV4_ONLY", "ip_collection": "regions/a/publicDelegatedPrefixes/b"}, "gives an IPv6 range"),
+        ({"log_config": {"metadata_fields": ["src_vpc"]}}, "CUSTOM_METADATA"),
+        ({"secondary_ip_range": [PODS | {"ip_cidr_range": "fd20::/48"}]}, "must be a /64"),
+        ({"secondary_ip_range": [PODS | {"ip_cidr_range": "fd20::/64", "reserved_internal_range": "a"}]}, "an IPv4"),
+        ({"params": {"resource_manager_tags": {"123/environment": "tagValues/4"}}}, "mixes the two"),
+    ],
+)
+def test_doubts(change, message):
+    found = problems(TYPE, DATA | change)
+    assert message in text_of(found, "warning")
+    assert not found.failed
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"purpose": "GLOBAL_MANAGED_PROXY", "role": "BACKUP"},
+        {"purpose": UNKNOWN, "role": "ACTIVE", "log_config": {"metadata": UNKNOWN, "metadata_fields": ["src_vpc"]}},
+        {"purpose": "REGIONAL_MANAGED_PROXY", "log_config": UNKNOWN},
+        {"role": "", "stack_type": "IPV4_ONLY", "ip_collection": "", "log_config": {"metadata_fields": []}},
+        {"secondary_ip_range": [PODS | {"ip_cidr_range": "fd20::/64"}]},
+    ],
+)
+def test_what_google_documents_or_is_not_known_yet_raises_no_doubt(change):
+    assert not problems(TYPE, DATA | change)
+
+
+def test_only_a_change_of_an_ipv6_access_type_that_is_set_is_warned_of(create):
+    external = DATA | {"stack_type": "IPV4_IPV6", "ipv6_access_type": "EXTERNAL"}
+    subnet = create(DATA).converge(external)
+    assert not subnet.warnings
+    assert subnet.action(external | {"ipv6_access_type": "INTERNAL"}) == "update"
+    assert "cannot change once it is set" in subnet.warnings

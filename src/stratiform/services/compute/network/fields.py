@@ -5,7 +5,7 @@ from stratiform.schema.checks import CIDR, at_least, between, liftable, resource
 from stratiform.schema.codecs import IP_ADDRESS, LINK
 from stratiform.services.compute.common import DELETE, INSERT, PARAMS, SELF_LINK
 from stratiform.services.compute.network.methods import IPV6, MTU, ROUTING
-from stratiform.services.compute.network.rules import med_can_be_set
+from stratiform.services.compute.network.rules import documented_limits, med_can_be_set
 
 # fmt: off
 NETWORK = Resource("google_compute_network", "A VPC network.", [
@@ -50,6 +50,6 @@ NETWORK = Resource("google_compute_network", "A VPC network.", [
     identity=("project", "name"),
     timeouts={"create": 20, "update": 20, "delete": 20},
     listed_as="items",
-    rules=(med_can_be_set,),
+    rules=(med_can_be_set, documented_limits),
 )
 # fmt: on

@@ -5,8 +5,8 @@ from stratiform.schema.checks import CIDR, between, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK, SHORT_NAME, UPPER_CASE, by, link
 from stratiform.schema.constructors import block, blocks, flag, integer, number, string_set, text
 from stratiform.services.compute.common import DELETE, INSERT, PARAMS, SELF_LINK
+from stratiform.services.compute.subnetwork import rules
 from stratiform.services.compute.subnetwork.methods import EXPAND, GOOGLE_ACCESS, LOGGING, PURPOSE, RANGES, ROLE, STACK
-from stratiform.services.compute.subnetwork.rules import ranges_are_distinct, shrinks_or_moves
 
 _IPV6 = ("stack_type", "ipv6_access_type", "ip_collection")
 # PRIVATE_RFC_1918 is an older name of PRIVATE.
@@ -21,10 +21,11 @@ SUBNETWORK = Resource("google_compute_subnetwork", "A range of addresses in one 
     text("network", "Its network, by name or link.", required=True, codec=link("global/networks")),
     text("description", "A note for people."),
     text("ip_cidr_range", "Its primary IPv4 range. It can grow in place; any other change replaces the subnet.",
-         default=SERVER, update=EXPAND, replace_if=shrinks_or_moves, check=CIDR),
+         default=SERVER, update=EXPAND, replace_if=rules.shrinks_or_moves, check=CIDR),
     text("reserved_internal_range", "An internal range to take the primary range from.", codec=LINK),
     blocks("secondary_ip_range", "Further ranges, for alias addresses. Omitting them all keeps those that it has.",
-            api="secondaryIpRanges", default=SERVER, key="range_name", update=RANGES, fields=[
+            api="secondaryIpRanges", default=SERVER, key="range_name", update=RANGES,
+            rules=(rules.secondary_ipv6_limits,), fields=[
         text("range_name", "The range's name.", required=True, check=resource_name()),
         text("ip_cidr_range", "Its addresses.", default=SERVER, check=CIDR),
         text("reserved_internal_range", "An internal range to take them from.", codec=LINK),
@@ -50,7 +51,8 @@ SUBNETWORK = Resource("google_compute_subnetwork", "A range of addresses in one 
     text("resolve_subnet_mask", "Which addresses answer ARP, so that VMs can be given the subnet's real mask.",
          choices=("ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE",
                   "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING")),
-    block("log_config", "Flow logs, which are on only with this block.", update=LOGGING, codec=_ENABLED, fields=[
+    block("log_config", "Flow logs, which are on only with this block.",
+            update=LOGGING, codec=_ENABLED, rules=(rules.metadata_fields_are_custom,), fields=[
         text("aggregation_interval", "How long each entry covers.",
              default="INTERVAL_5_SEC",
              choices=("INTERVAL_5_SEC", "INTERVAL_30_SEC", "INTERVAL_1_MIN", "INTERVAL_5_MIN", "INTERVAL_10_MIN",
@@ -82,6 +84,6 @@ SUBNETWORK = Resource("google_compute_subnetwork", "A range of addresses in one 
     identity=("project", "region", "name"),
     timeouts={"create": 20, "update": 20, "delete": 20},
     listed_as="items",
-    rules=(ranges_are_distinct,),
+    rules=(rules.ranges_are_distinct, rules.documented_limits),
 )
 # fmt: on

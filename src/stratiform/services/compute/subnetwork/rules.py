@@ -1,11 +1,14 @@
-"""The rules for a subnet's ranges."""
+"""What a subnet's configuration must not combine, and which edits of its range replace it."""
 
 from collections.abc import Iterator
 from ipaddress import ip_network
 from itertools import combinations
 
 from stratiform.schema import Change
-from stratiform.values import UNKNOWN, Path, Problem, State, amended, known
+from stratiform.values import UNKNOWN, Doubt, Path, Problem, State, amended, known
+
+PROXY_ONLY = ("REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "INTERNAL_HTTPS_LOAD_BALANCER")
+_SECONDARY_IPV6_PREFIX_LENGTH = 64
 
 
 def shrinks_or_moves(change: Change, _: State) -> bool:
@@ -29,3 +32,40 @@ def ranges_are_distinct(config: State) -> Iterator[Problem]:
         elif all(cidrs) and known(cidrs) and ip_network(cidrs[0]).overlaps(ip_network(cidrs[1])):
             detail = f"{cidrs[1]} overlaps {cidrs[0]}. A subnet's ranges must share no address."
             yield Problem("Overlapping ranges", detail, (*path, "ip_cidr_range"))
+
+
+def documented_limits(config: State) -> Iterator[Doubt]:
+    """What the descriptions in Google's discovery document rule out."""
+    if _is_ipv6(config):
+        yield _doubt("ip_cidr_range", "must be an IPv4 range. For IPv6, set `stack_type`.")
+    if _is_set(config, "role") and config["purpose"] not in (UNKNOWN, *PROXY_ONLY):
+        yield _doubt("role", "is only for a `purpose` of REGIONAL_MANAGED_PROXY or GLOBAL_MANAGED_PROXY.")
+    if _is_set(config, "log_config") and config["purpose"] == "REGIONAL_MANAGED_PROXY":
+        yield _doubt("log_config", "is not supported when `purpose` is REGIONAL_MANAGED_PROXY.")
+    if _is_set(config, "ip_collection") and config["stack_type"] == "IPV4_ONLY":
+        yield _doubt("ip_collection", "gives an IPv6 range, so it needs a `stack_type` of IPV4_IPV6 or IPV6_ONLY.")
+
+
+def secondary_ipv6_limits(secondary: State) -> Iterator[Doubt]:
+    if _is_ipv6(secondary):
+        if ip_network(secondary["ip_cidr_range"]).prefixlen != _SECONDARY_IPV6_PREFIX_LENGTH:
+            yield _doubt("ip_cidr_range", f"must be a /{_SECONDARY_IPV6_PREFIX_LENGTH} in a secondary IPv6 range.")
+        if _is_set(secondary, "reserved_internal_range"):
+            yield _doubt("reserved_internal_range", "is only for an IPv4 range.")
+
+
+def metadata_fields_are_custom(logging: State) -> Iterator[Doubt]:
+    if _is_set(logging, "metadata_fields") and logging["metadata"] not in (UNKNOWN, "CUSTOM_METADATA"):
+        yield _doubt("metadata_fields", 'needs `metadata = "CUSTOM_METADATA"`.')
+
+
+def _is_set(block: State, name: str) -> bool:
+    return bool(block[name]) and block[name] is not UNKNOWN
+
+
+def _is_ipv6(block: State) -> bool:
+    return _is_set(block, "ip_cidr_range") and ip_network(block["ip_cidr_range"]).version == 6
+
+
+def _doubt(name: str, rule: str) -> Doubt:
+    return Doubt(f"Google may refuse this {name}", f"`{name}` {rule}", (name,))

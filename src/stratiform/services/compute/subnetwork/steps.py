@@ -3,16 +3,15 @@
 from stratiform.engine import PatchRequest, Transition
 from stratiform.engine.steps import Create, Delete, Steps
 from stratiform.services.common.in_use import explain_in_use
+from stratiform.services.compute.subnetwork.rules import PROXY_ONLY
 from stratiform.values import Json
-
-_PROXY_ONLY = ("REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "INTERNAL_HTTPS_LOAD_BALANCER")
 
 
 def create(subnet: Transition) -> Steps:
     body = subnet.encode()
     # The path names the region.
     del body["region"]
-    if body.get("purpose") not in _PROXY_ONLY:
+    if body.get("purpose") not in PROXY_ONLY:
         body.setdefault("logConfig", {"enable": False})
     return [Create(body)]
 
