@@ -1,16 +1,17 @@
 """A stand-in for the server that answers with what it was sent, where the sandbox would refuse random values."""
 
 import json
-from copy import copy
+from dataclasses import replace
+from types import SimpleNamespace
 
 from stratiform.catalog import RESOURCES
-from stratiform.engine import Call, ResourceType
 from stratiform.engine.decode import fill
 from stratiform.engine.encode import encode
+from stratiform.engine.private_state import IMPORTING
 from stratiform.engine.reconcile import transition
 from stratiform.engine.steps import Create, Expansion, Step, actions, flattened
 from stratiform.services.compute import metadata
-from stratiform.services.compute.instance import merging, overrides
+from stratiform.services.compute.instance_from_template.private import OVERRIDES
 from stratiform.services.compute.instance_template.steps import request_body
 from stratiform.services.dns.records.codecs import record_sets
 from stratiform.values import UNKNOWN, dig, put
@@ -49,9 +50,12 @@ class Echo:
         return []
 
     def read_related(self, state, lookup, live):
-        pass
+        if live.get(BOOT_DISK) and state["boot_disk"] and lookup.private[IMPORTING]:
+            state["boot_disk"][0]["initialize_params"] = live[BOOT_DISK]
 
     def remember(self, lookup, state, live):
+        """Any other object that the type looks up, such as a VM's image, is empty."""
+        lookup.client = lambda service: SimpleNamespace(look_up=lambda path: {})
         # A record set's claims come from its zone's history, which an echo does not have.
         return lookup.private if self.resource.service == "dns" else super().remember(lookup, state, live)
 
@@ -94,9 +98,26 @@ def _template(create_steps, create):
     return {"name": f"{'' if prefix is UNKNOWN else prefix}generated"} | request_body(create)
 
 
+def _instance(create_steps, create):
+    """Its three kinds of disk share one list. What the boot disk's own API would tell goes beside them."""
+    # A merged create plans some arguments as unknown, and keeps what was asked for in private state.
+    asked, resource = create.planned | create.private[OVERRIDES], create.resource
+    kinds = [resource.by_path[name] for name in ("boot_disk", "attached_disk", "scratch_disk")]
+    disks = [disk for kind in kinds for disk in encode((kind,), asked, create.place).get("disks", ())]
+    known = fill(resource.fields, asked, {})
+    told = {"status": known["desired_status"] or "RUNNING", BOOT_DISK: dig(known, "boot_disk.initialize_params")}
+    instance = replace(create, planned=asked).encode() | {"disks": disks} | told
+    put(instance, ("metadata", "items"), metadata.to_items(metadata.whole_metadata(asked)))
+    for interface, block in zip(instance.get("networkInterfaces", ()), known["network_interface"], strict=False):
+        project = block["subnetwork_project"] or known["project"]
+        interface.setdefault("subnetwork", f"projects/{project}/regions/us-central1/subnetworks/inherited")
+    return instance
+
+
 _RESPONSES = {
     "google_dns_record_set": lambda _, create: create.encode(),
     "stratiform_dns_records": lambda _, create: record_sets(create.planned),
+    "google_compute_instance_from_template": _instance,
     "google_compute_instance_template": _template,
     "google_composer_environment": _environment,
     "google_compute_subnetwork": _subnetwork,
@@ -104,71 +125,8 @@ _RESPONSES = {
 }
 
 
-class OldEcho:  # TRANSITION
-    """Takes the place of a handler's I/O. Its planning and decoding hooks stay."""
-
-    live = None
-
-    def fetch(self, call):
-        return json.loads(self.live) if self.live else None
-
-    def create(self, call):
-        self.live = json.dumps(_ANSWERS.get(call.resource.name, Call.encode)(call))
-
-    def update(self, call, updates):
-        if updates:
-            self.create(call)
-
-    def delete(self, call):
-        self.live = None
-
-    def borrow(self, call, state, live):
-        if live.get(BOOT_DISK) and state["boot_disk"] and call.private.get("importing"):
-            state["boot_disk"][0]["initialize_params"] = live[BOOT_DISK]
-
-    def advise(self, call, plan):
-        pass
-
-    def preflight(self, call, plan):
-        pass
-
-
-def _machine(call):
-    """The startup script travels among the metadata, and a template may leave its name to the create."""
-    call.state["name"] = "generated" if call.state["name"] is UNKNOWN else call.state["name"]
-    if isinstance(call.state.get("name_prefix"), str):
-        call.state["name"] = call.state["name_prefix"] + call.state["name"].removeprefix(call.state["name_prefix"])
-    body = call.encode()
-    put(body.get("properties", body), ("metadata", "items"), metadata.to_items(metadata.whole_metadata(call.state)))
-    return body
-
-
-def _instance(call):
-    """Its three kinds of disk share one list. What the boot disk's own API would tell goes beside them."""
-    # A merged create plans these as unknown, and keeps what was asked for in private state.
-    call = copy(call)
-    call.state = call.state | call.private.get("overrides", {})
-    if call.verb == "create":
-        merging.record_create(call, call.state, overrides.inheritance({}))
-    kinds = [call.resource.by_path[name] for name in ("boot_disk", "attached_disk", "scratch_disk")]
-    disks = [disk for kind in kinds for disk in encode((kind,), call.state, call.place).get("disks", ())]
-    known = fill(call.resource.fields, call.state, {})
-    told = {"status": known["desired_status"] or "RUNNING", BOOT_DISK: dig(known, "boot_disk.initialize_params")}
-    instance = _machine(call) | {"disks": disks} | told
-    for interface, block in zip(instance.get("networkInterfaces", ()), known["network_interface"], strict=False):
-        project = block["subnetwork_project"] or known["project"]
-        interface.setdefault("subnetwork", f"projects/{project}/regions/us-central1/subnetworks/inherited")
-    return instance
-
-
-_ANSWERS = {
-    "google_compute_instance_from_template": _instance,
-}
-
-
 def echoed(type_name, sharing=None):
     """A resource block on an echo of its own, or on another block's."""
     instance = Instance(Driver({}), type_name)
-    echo = Echo if isinstance(instance.handler, ResourceType) else OldEcho  # TRANSITION
-    instance.handler = sharing.handler if sharing else type("Echoed", (echo, type(RESOURCES[type_name])), {})()
+    instance.handler = sharing.handler if sharing else type("Echoed", (Echo, type(RESOURCES[type_name])), {})()
     return instance

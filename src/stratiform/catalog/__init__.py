@@ -30,7 +30,7 @@ class _Lazy(Mapping[str, T], Generic[T]):
 RESOURCES: Mapping[str, ResourceType] = _Lazy(
     {
         "google_composer_environment": "composer.environment:Environment",
-        "google_compute_instance_from_template": "compute.instance:InstanceFromTemplate",
+        "google_compute_instance_from_template": "compute.instance_from_template:InstanceFromTemplate",
         "google_compute_instance_template": "compute.instance_template:InstanceTemplate",
         "google_compute_network": "compute.network:Network",
         "google_compute_subnetwork": "compute.subnetwork:Subnetwork",
@@ -47,7 +47,7 @@ DATA_SOURCES: Mapping[str, Reader] = _Lazy(
         "google_client_config": "client_config:ClientConfig",
         "google_composer_environment": "composer.environment:EnvironmentReader",
         "google_compute_image": "compute.image:Image",
-        "google_compute_instance": "compute.instance:InstanceLookup",
+        "google_compute_instance": "compute.instance:InstanceReader",
         "google_compute_zones": "compute.zones:Zones",
         "google_dataproc_cluster": "dataproc.cluster:ClusterReader",
     }

@@ -1,7 +1,7 @@
 import base64
 
 from tests.drop_in.harness.case import Case
-from tests.services.instance.world import IMAGE, PROJECT, VM, ZONE, World, subnet
+from tests.services.compute.instance.world import IMAGE, PROJECT, VM, ZONE, World, subnet
 
 TEMPLATE = "projects/demo/global/instanceTemplates/three"
 REGION = "projects/demo/regions/us-central1"

@@ -64,24 +64,36 @@ PROJECT_OF_LINK = Codec(encode=lambda *_: None, decode=lambda value: segment_aft
 """For `subnetwork_project`, which the API has only as a part of the subnet's link."""
 _ATTACHMENT = link("regions/{region}/networkAttachments")._replace(decode=relative)
 _ALIAS_RANGE = Check("a CIDR range, one address, or only a size such as /24", _is_alias_range)
-_INTERNAL_ADDRESS = Check(
+INTERNAL_ADDRESS = Check(
     f"{IPV4.expects}, or a reserved address", lambda value: value[0].isalpha() or IPV4.passes(value)
 )
 
 # fmt: off
+FIXED = (
+    text("name", "Its name, such as `nic0`.", output=True),
+    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.",
+         default=SERVER, codec=_ATTACHMENT),
+    text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
+    integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),
+    integer("vlan", "The VLAN tag that makes it a dynamic interface.", check=between(2, 255)),
+    text("parent_nic_name", "The interface that carries a dynamic one.", output=True),
+)
+"""The fields that cannot change on a VM either, and so are the same in both."""
+ALIAS_RANGE = (
+    text("ip_cidr_range", "A range, one address, or only a size such as `/24`.",
+         required=True, codec=Codec(same=same_alias_range), check=_ALIAS_RANGE),
+    text("subnetwork_range_name", "The subnet's secondary range to take them from. Defaults to its primary range."),
+)
+
 NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first being `nic0`.", api="networkInterfaces",
                            rules=(at_least_one("network", "subnetwork", "network_attachment"),), fields=[
-    text("name", "Its name, such as `nic0`.", output=True),
+    *FIXED,
     text("network", "The network, by name or link. A subnet implies it.",
          default=SERVER, codec=link("global/networks")),
     text("subnetwork", "The subnet, by name or link.", default=SERVER, codec=SUBNETWORK),
     text("subnetwork_project", "The project of a subnet that is given by name.",
          api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
-    text("network_attachment", "The Private Service Connect attachment to join instead of a subnet.",
-         default=SERVER, codec=_ATTACHMENT),
-    text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=_INTERNAL_ADDRESS),
-    text("nic_type", "The kind of virtual network card.", choices=("GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF")),
-    integer("queue_count", "How many receive and transmit queues it has.", check=at_least(0)),
+    text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=INTERNAL_ADDRESS),
     text("stack_type", "Which IP versions it speaks.",
          default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), absent_means="IPV4_ONLY"),
     text("ipv6_address", "A fixed internal IPv6 address.", default=SERVER, codec=IP_ADDRESS),
@@ -90,8 +102,6 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
     text("ipv6_access_type", "Whether its IPv6 addresses are internal or external.", output=True),
     text("igmp_query", "Whether it is asked which multicast groups it is in.",
          default=SERVER, choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), upstream_ignores_edits=True),
-    integer("vlan", "The VLAN tag that makes it a dynamic interface.", check=between(2, 255)),
-    text("parent_nic_name", "The interface that carries a dynamic one.", output=True),
     blocks("access_config", "An external IPv4 address. Only an interface without this block has none.",
             api="accessConfigs", codec=typed_as("ONE_TO_ONE_NAT"), fields=[
         text("nat_ip", "A reserved address. Without it, Google lends one.", api="natIP", default=SERVER, check=IPV4),
@@ -106,10 +116,6 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
         text("external_ipv6_prefix_length", "The prefix length of the range.", output=True),
         text("public_ptr_domain_name", "The name in its reverse DNS record.", output=True),
     ]),
-    blocks("alias_ip_range", "Further internal addresses, as for containers.", api="aliasIpRanges", fields=[
-        text("ip_cidr_range", "A range, one address, or only a size such as `/24`.",
-             required=True, codec=Codec(same=same_alias_range), check=_ALIAS_RANGE),
-        text("subnetwork_range_name", "The subnet's secondary range to take them from. Defaults to its primary range."),
-    ]),
+    blocks("alias_ip_range", "Further internal addresses, as for containers.", ALIAS_RANGE, api="aliasIpRanges"),
 ])
 # fmt: on

@@ -1,7 +1,6 @@
 """Metadata, whose key `startup-script` also has an argument of its own."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from stratiform.schema import Codec
 from stratiform.values import UNKNOWN, Diagnostic, Json, Key, Problem, State, known, warning
@@ -56,11 +55,3 @@ def deprecated_keys(config: State) -> Iterator[Diagnostic]:
     if isinstance(metadata, dict) and _CONTAINER_DECLARATION in metadata:
         detail = f"Google has deprecated the agent that reads `{_CONTAINER_DECLARATION}`. Use a startup script."
         yield warning("Deprecated metadata key", detail, ("metadata", Key(_CONTAINER_DECLARATION)))
-
-
-def keep_moved_script(plan: Any) -> None:  # TRANSITION
-    keep_stored_script(plan.planned, plan.prior)
-
-
-def warn_of_container_declaration(plan: Any) -> None:  # TRANSITION
-    plan.diagnostics.extend(deprecated_keys(plan.config))

@@ -1,58 +1,51 @@
 """Whether a VM's boot disk was made from the image that the configuration names.
 
-Google reports the image that a family stood for on the day of the create, so two private keys fill the gap.
-
-| Private key | Meaning |
-|---|---|
-| `resolved` | By path, the image or the reserved address that the create asked for |
-| `image` | The `link` of the image that it became, and its `family`: "" for none, and null if it could not be read |
+Google reports the image that a family stood for on the day of the create, so we remember that image's family.
 """
 
 from contextlib import suppress
-from urllib.parse import quote
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Call, Plan
-from stratiform.engine.diff import carry
+from stratiform.engine import Lookup, PrivateState
+from stratiform.engine.private_state import RESOLVED
+from stratiform.schema import Change
 from stratiform.schema.spelling import relative
 from stratiform.services.compute.images import image_paths, may_be_same_image
-from stratiform.values import State, describe, lookup
+from stratiform.services.compute.instance import paths
+from stratiform.services.compute.instance.codecs import path_of
+from stratiform.services.compute.instance.private import BOOT_IMAGE, Image
+from stratiform.values import State, describe
 
-IMAGE = ("boot_disk", 0, "initialize_params", 0, "image")
+_ARGUMENT = describe(paths.IMAGE.path)
 
 
-def remember_image(call: Call, link: str) -> None:
+def remember(lookup: Lookup, state: State, private: PrivateState) -> PrivateState:
     """Record the boot disk's image, and read its family unless that is known."""
-    link = relative(link)
-    image = call.private.setdefault("image", {"link": link, "family": None})
-    if image["link"] != link:
+    link, image = relative(paths.IMAGE.of(state) or ""), private[BOOT_IMAGE]
+    # If the disk could not be read, state has nothing, or the image as it was configured.
+    if not paths.PARAMETERS.of(state) or (link and (not link.startswith("projects/") or "/family/" in link)):
+        return private
+    if image and image["link"] != link:
         # The VM has been given another boot disk, so what the create asked for says nothing about it.
-        call.private.get("resolved", {}).pop(describe(IMAGE), None)
-        image.update(link=link, family=None)
+        private = private.set(RESOLVED, {name: text for name, text in private[RESOLVED].items() if name != _ARGUMENT})
+    if not image or image["link"] != link:
+        image = Image(link=link, family=None)
     if link and image["family"] is None:
         with suppress(ApiError):
-            image["family"] = call.api.look_up(quote(link, safe="/:")).get("family", "")
+            image["family"] = lookup.api.look_up(path_of(link)).get("family", "")
+    return private.set(BOOT_IMAGE, image)
 
 
-def keep_same_image(plan: Plan, prior: State) -> None:
-    """Keep the stored image if the configuration names it or its family, or if that cannot be ruled out."""
-    wanted, stored, project = lookup(plan.config, IMAGE), lookup(prior, IMAGE), prior["project"]
-    if not (wanted and stored and isinstance(wanted, str)):
-        return
-    asked = plan.private.get("resolved", {}).get(describe(IMAGE))
-    image = plan.private.get("image", {"link": relative(stored), "family": None})
-    families = f"{image['link'].rpartition('/')[0]}/family/"
-    names = [stored, image["link"], image["family"] and families + image["family"]]
+def stands_for(lookup: Lookup, change: Change) -> bool | None:
+    """Whether the configuration names the stored image or its family. None if the family is not known."""
+    project, asked = lookup.state["project"], lookup.private[RESOLVED].get(_ARGUMENT)
+    image = lookup.private[BOOT_IMAGE] or Image(link=relative(change.old), family=None)
+    prefix = f"{image['link'].rpartition('/')[0]}/family/"
+    families = [prefix + image["family"]] if image["family"] else []
     # The image may have left its family since, so the family that the create asked for counts too.
-    if asked and image["link"] not in (paths := image_paths(asked, project)):
-        names += [path for path in paths if path.startswith(families)]
-    if wanted == asked or any(name and may_be_same_image(wanted, name, project) for name in names):
-        carry(prior, plan.planned, IMAGE)
-    elif not asked and image["family"] is None and any(p.startswith(families) for p in image_paths(wanted, project)):
-        carry(prior, plan.planned, IMAGE)
-        plan.private.setdefault("resolved", {})[describe(IMAGE)] = wanted
-        detail = (
-            f"The disk was made from {image['link']}, which is deleted or cannot be read (`compute.images.get`). "
-            f'It is taken to be of the family "{wanted}". To rebuild the VM from that, apply with `-replace`.'
-        )
-        plan.diagnostics.warn("The boot image cannot be checked", detail, IMAGE)
+    if asked and image["link"] not in (meanings := image_paths(asked, project)):
+        families += [path for path in meanings if path.startswith(prefix)]
+    if any(may_be_same_image(change.new, name, project) for name in (change.old, image["link"], *families)):
+        return True
+    may_be_its_family = any(path.startswith(prefix) for path in image_paths(change.new, project))
+    return None if may_be_its_family and image["family"] is None and not families else False

@@ -1,0 +1,56 @@
+"""A VM's network interfaces. Unlike a template's, most of their arguments change in place."""
+
+from stratiform.schema import REPLACE, STATUS_CHANGE, Codec, blocks, integer, text
+from stratiform.schema.checks import IPV4, between
+from stratiform.schema.codecs import IP_ADDRESS, UPPER_CASE
+from stratiform.services.compute import interfaces
+from stratiform.services.compute.instance import codecs
+from stratiform.services.compute.instance.methods import ACCESS, ALIAS_RANGES, INTERFACE_SETTINGS, IPV6_ACCESS, MOVE
+from stratiform.services.compute.instance.rules import PREFIX_LENGTH, interface_rule
+
+_MOVES = (".network", ".subnetwork", ".subnetwork_project")
+_IPV6 = (*_MOVES, ".stack_type")
+_PTR = "The name in its reverse DNS record."
+
+# fmt: off
+NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first being `nic0`.",
+        api="networkInterfaces", rules=(interface_rule,), fields=[
+    text("network", "The network, by name or link. A subnet implies it.",
+         codec=codecs.NETWORK, update=MOVE, unknown_when=_MOVES),
+    text("subnetwork", "The subnet, by name or link.",
+         codec=codecs.SUBNETWORK, update=MOVE, unknown_when=(".network",)),
+    text("subnetwork_project", "The project of a subnet that is given by name.",
+         api="subnetwork", codec=codecs.SUBNETWORK_PROJECT, update=MOVE, unknown_when=(".network",)),
+    text("network_ip", "A fixed internal IPv4 address. It changes in place only together with the subnet.",
+         api="networkIP", check=interfaces.INTERNAL_ADDRESS, resolves=True, unknown_when=_MOVES),
+    text("stack_type", "Which IP versions it speaks.",
+         choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), absent_means="IPV4_ONLY", update=INTERFACE_SETTINGS),
+    text("ipv6_address", "A fixed internal IPv6 address.",
+         codec=IP_ADDRESS, update=INTERFACE_SETTINGS, unknown_when=_IPV6),
+    integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.",
+            check=between(0, 128), update=INTERFACE_SETTINGS, unknown_when=(*_IPV6, ".ipv6_address")),
+    text("ipv6_access_type", "Whether its IPv6 addresses are internal or external.", output=True, unknown_when=_IPV6),
+    text("igmp_query", "Whether it is asked which multicast groups it is in.",
+         choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), update=INTERFACE_SETTINGS),
+    *interfaces.FIXED,
+    blocks("access_config", "An external IPv4 address. Only an interface without this block has none.",
+            api="accessConfigs", codec=codecs.ACCESS_CONFIGS, update=ACCESS, fields=[
+        text("nat_ip", "A reserved address. Without it, Google lends one.",
+             api="natIP", check=IPV4, unknown_when=(".network_tier", STATUS_CHANGE)),
+        text("network_tier", "The network tier, such as PREMIUM or STANDARD.", codec=UPPER_CASE),
+        text("public_ptr_domain_name", _PTR),
+    ]),
+    blocks("ipv6_access_config", "An external IPv6 range.", api="ipv6AccessConfigs",
+            codec=interfaces.typed_as("DIRECT_IPV6"), update=IPV6_ACCESS, unknown_when=_IPV6, fields=[
+        text("network_tier", "The network tier, such as PREMIUM.",
+             required=True, codec=UPPER_CASE, upstream_ignores_edits=True),
+        text("name", "Its name.", update=REPLACE),
+        text("external_ipv6", "The first address of the range.", codec=IP_ADDRESS, update=REPLACE),
+        text("external_ipv6_prefix_length", "The prefix length of the range.",
+             codec=Codec(encode=lambda length, _: int(length)), check=PREFIX_LENGTH, update=REPLACE),
+        text("public_ptr_domain_name", _PTR, upstream_ignores_edits=True),
+    ]),
+    blocks("alias_ip_range", "Further internal addresses, as for containers.",
+           api="aliasIpRanges", key="ip_cidr_range", update=ALIAS_RANGES, fields=interfaces.ALIAS_RANGE),
+])
+# fmt: on

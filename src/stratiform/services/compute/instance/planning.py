@@ -1,0 +1,120 @@
+"""What a VM's plan needs beyond its declaration."""
+
+from stratiform.engine import Effect, Proposal
+from stratiform.engine.private_state import IMPORTED, RETURN_TO
+from stratiform.schema import Change, Read
+from stratiform.schema.codecs import same_link
+from stratiform.schema.spelling import segment_after
+from stratiform.services.compute.instance import paths
+from stratiform.services.compute.instance.methods import ATTACHED_DISKS, PARAMS
+from stratiform.services.compute.metadata import STARTUP_SCRIPT, keep_stored_script
+from stratiform.values import UNKNOWN, State, Value, known
+
+_PLACE = ("network", "subnetwork", "subnetwork_project")
+
+
+def interface_blocks(config: State) -> list[State]:
+    """The configuration's `network_interface` blocks, or none while it is not known which there are."""
+    blocks = config["network_interface"]
+    return [] if blocks is UNKNOWN or UNKNOWN in blocks else blocks
+
+
+def complete_config(config: State, _: Proposal) -> None:
+    for block in interface_blocks(config):
+        # It only says where a named subnet is, and modules pass it whether or not they name one.
+        if not block["subnetwork"]:
+            block["subnetwork_project"] = None
+
+
+def adjust_plan(planned: State, proposal: Proposal) -> None:
+    config, prior = proposal.config, proposal.prior
+    _drop_idle_gpus(planned, proposal)
+    if prior is None:
+        return
+    for position, (block, stored) in enumerate(zip(interface_blocks(config), prior["network_interface"], strict=False)):
+        if _moves(stored, interface := planned["network_interface"][position]):
+            _leave_the_old_subnet(interface, block, stored)
+    if isinstance(planned["attached_disk"], list):
+        _keep_attachment_settings(planned["attached_disk"], prior["attached_disk"])
+    _plan_startup_script(planned, config)
+    keep_stored_script(planned, prior)
+    # An update that stopped the VM and could not start it again is not finished.
+    if (status := proposal.private[RETURN_TO]) and not config["desired_status"] and prior["current_status"] != status:
+        planned["desired_status"] = status
+
+
+def effect(change: Change, planned: State, proposal: Proposal) -> Effect | None:
+    assert proposal.prior
+    imported = proposal.private[IMPORTED]
+    if change.field.name == "network_ip":
+        old, new = (state["network_interface"][change.path[1]] for state in (proposal.prior, planned))
+        return Effect.UPDATE if _moves(old, new) else None
+    if change.field.update is ATTACHED_DISKS and change.new is not UNKNOWN and not imported:
+        return Effect.REPLACE if any(_is_forced_anew(disk, change.old) for disk in change.new) else None
+    return Effect.RECORD if change.field.update is PARAMS and imported and not change.old else None
+
+
+def unreported(change: Change, planned: State, proposal: Proposal) -> bool:
+    disk_was_unreadable = change.field.path.startswith(paths.PARAMETERS) and not paths.PARAMETERS.of(proposal.prior)
+    return disk_was_unreadable or (change.field.read is Read.NEVER and not change.field.no_change_if)
+
+
+def _drop_idle_gpus(planned: State, proposal: Proposal) -> None:
+    """As upstream has it, a block with a count of 0 is no block, so the GPUs that the VM has or inherits stand."""
+    given, prior = proposal.config["guest_accelerator"], proposal.prior
+    if given is UNKNOWN or UNKNOWN in given or not known([gpus["count"] for gpus in given]):
+        planned["guest_accelerator"] = UNKNOWN
+    elif given:
+        unchosen = prior["guest_accelerator"] if prior else UNKNOWN
+        planned["guest_accelerator"] = [gpus for gpus in planned["guest_accelerator"] if gpus["count"]] or unchosen
+
+
+def _moves(stored: State, planned: State) -> bool:
+    """Whether an interface goes to another subnet. A value that means the same is planned as the stored one."""
+    return any(planned[name] != stored[name] for name in _PLACE)
+
+
+def _leave_the_old_subnet(planned: State, block: State, stored: State) -> None:
+    """Plan anew the stored values that satisfy the configuration, such as a range for `/24`."""
+    ranges, subnet = block["alias_ip_range"], block["subnetwork"]
+    # A subnet that is not known yet may turn out to be the old one, and then the stored values stay.
+    may_stay = not known([block[name] for name in _PLACE])
+    if not known(ranges) or (may_stay and (ranges or stored["alias_ip_range"])):
+        planned["alias_ip_range"] = UNKNOWN
+    else:
+        planned["alias_ip_range"] = [{name: value or UNKNOWN for name, value in each.items()} for each in ranges]
+    if block["subnetwork_project"]:
+        planned["subnetwork"] = UNKNOWN if may_stay else subnet
+    elif subnet is UNKNOWN:
+        planned["subnetwork_project"] = UNKNOWN
+    elif subnet:
+        planned["subnetwork_project"] = segment_after(subnet, "projects") or planned["subnetwork_project"]
+
+
+def _same_disk(disk: State, others: list[State]) -> State | None:
+    return next((other for other in others if same_link(disk["source"], other["source"] or "")), None)
+
+
+def _keep_attachment_settings(planned: list[State], stored: list[State]) -> None:
+    """An edited disk keeps the settings that its block omits. A new disk takes over the device of one it displaces."""
+    for position, disk in enumerate(planned if stored else ()):
+        kept: dict[str, Value] = {}
+        if old := _same_disk(disk, stored):
+            kept = old
+        elif position < len(stored) and not _same_disk(stored[position], planned):
+            kept = {name: stored[position][name] for name in ("device_name", "mode")}
+        disk.update({name: value for name, value in kept.items() if disk[name] is UNKNOWN})
+
+
+def _is_forced_anew(disk: State, stored: list[State]) -> bool:
+    old = _same_disk(disk, stored or [])
+    return old is not None and bool(old["force_attach"]) != bool(disk["force_attach"])
+
+
+def _plan_startup_script(planned: State, config: State) -> None:
+    """Plan the script in the argument that the configuration has it in, and never in both."""
+    in_metadata = isinstance(config["metadata"], dict) and STARTUP_SCRIPT in config["metadata"]
+    if config["metadata_startup_script"] and planned["metadata"] and planned["metadata"] is not UNKNOWN:
+        planned["metadata"] = {key: value for key, value in planned["metadata"].items() if key != STARTUP_SCRIPT}
+    elif planned["metadata_startup_script"] and in_metadata:
+        planned["metadata_startup_script"] = ""

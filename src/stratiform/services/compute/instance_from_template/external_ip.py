@@ -1,0 +1,47 @@
+"""`external_ip`, which can take away an inherited external address, as leaving out `access_config` cannot."""
+
+from collections.abc import Iterator
+
+from stratiform.engine import Reading
+from stratiform.services.compute.instance.fields import INSTANCE
+from stratiform.services.compute.instance.planning import interface_blocks
+from stratiform.services.compute.instance_from_template.private import OVERRIDES
+from stratiform.values import UNKNOWN, Problem, State
+
+_ACCESS_CONFIG = INSTANCE.by_path["network_interface.access_config"]
+
+
+def no_address_asked_for(block: State) -> Iterator[Problem]:
+    if block["external_ip"] is False and block["access_config"] and block["access_config"] is not UNKNOWN:
+        detail = "`external_ip = false` removes the external address that `access_config` asks for. Keep only one."
+        yield Problem("Conflicting arguments", detail, ("external_ip",))
+
+
+def complete_config(config: State) -> None:
+    for block in interface_blocks(config):
+        if block["external_ip"] is None and not block["access_config"] and config["external_ip"] is not True:
+            block["external_ip"] = config["external_ip"]
+        if block["external_ip"] is True and not block["access_config"]:
+            block["access_config"] = [dict.fromkeys(field.name for field in _ACCESS_CONFIG.fields)]
+
+
+def adjust_plan(planned: State, config: State) -> None:
+    """An interface that has no block follows the VM's own `external_ip`."""
+    blocks, interfaces = interface_blocks(config), planned["network_interface"]
+    planned["external_ip"] = config["external_ip"]
+    for position, interface in enumerate(() if interfaces is UNKNOWN else interfaces):
+        owner = config
+        if position < len(blocks):
+            owner = blocks[position]
+            interface["external_ip"] = owner["external_ip"]
+        if owner["external_ip"] is False:
+            interface["access_config"] = []
+        elif owner["external_ip"] is UNKNOWN and not owner.get("access_config"):
+            interface["access_config"] = UNKNOWN
+
+
+def adjust_state(state: State, reading: Reading) -> None:
+    """Fill it in at the first read of a merged VM, whose planned interfaces were unknown and so could not hold it."""
+    blocks = reading.private[OVERRIDES].get("network_interface", ())
+    for block, interface in zip(blocks, state["network_interface"], strict=False):
+        interface["external_ip"] = block["external_ip"]

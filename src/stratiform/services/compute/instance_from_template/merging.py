@@ -1,0 +1,155 @@
+"""Planning with `merge_with_template`. Nothing here reads the template: what was inherited is in private state."""
+
+from stratiform.engine import Effect, Plan, PrivateState, Proposal
+from stratiform.engine.labels import merge_keys
+from stratiform.schema import REPLACE, Change
+from stratiform.schema.codecs import same_link
+from stratiform.schema.spelling import relative, segment_after
+from stratiform.services.compute.instance.planning import interface_blocks
+from stratiform.services.compute.instance_from_template.overrides import PLACEMENT, inheritance
+from stratiform.services.compute.instance_from_template.private import (
+    CLAIMED,
+    INHERITED,
+    INHERITED_LINKS,
+    OVERRIDES,
+    OWNED,
+    WAIVED,
+    Inherited,
+    Keys,
+)
+from stratiform.values import UNKNOWN, Json, State, Value, clone, describe, known
+
+_MERGED = ("network_interface", "metadata", "tags")
+
+
+def turning_on(proposal: Proposal) -> bool:
+    prior = proposal.prior
+    return bool(proposal.config["merge_with_template"]) and prior is not None and not prior["merge_with_template"]
+
+
+def complete_config(config: State, proposal: Proposal) -> None:
+    prior = proposal.prior
+    if prior is None or not config["merge_with_template"]:
+        return
+    if config["merge_with_template"] is UNKNOWN:
+        config.update(labels=UNKNOWN, metadata=UNKNOWN, tags=UNKNOWN)
+        config["network_interface"] = UNKNOWN if config["network_interface"] else []
+    elif config["labels"] is None:
+        # Removing the whole argument removes its keys, although it is computed.
+        config["labels"] = {}
+    # With no record of the template's links, the live ones may be inherited.
+    inherited = proposal.private[INHERITED_LINKS] or prior["network_interface"]
+    for block, links, _ in zip(interface_blocks(config), inherited, prior["network_interface"], strict=False):
+        _write_out_inherited_names(block, links)
+
+
+def _write_out_inherited_names(block: State, links: dict[str, Value]) -> None:
+    """As at create, a short name means the template's network or subnet of that name, in whichever project."""
+    # A network is in the project of its subnet.
+    placed_by = {"network": "subnetwork", "subnetwork": "subnetwork_project"}
+    for name in PLACEMENT:
+        has_project = name in placed_by and block[placed_by[name]]
+        given, link = block[name], links.get(name) or ""
+        if (
+            isinstance(given, str)
+            and not has_project
+            and not segment_after(given, "projects")
+            and same_link(given, link)
+        ):
+            block[name] = relative(link)
+
+
+def adjust_plan(planned: State, proposal: Proposal) -> None:
+    prior = proposal.prior
+    if not proposal.config["merge_with_template"]:
+        return
+    if prior is None:
+        # What comes of a merge is unknown until the template is read.
+        planned.update(dict.fromkeys(_MERGED, UNKNOWN))
+        return
+    inherited, owned = _inherited_and_owned(proposal, prior)
+    if interface_blocks(proposal.config):
+        interfaces, stored = planned["network_interface"], prior["network_interface"]
+        interfaces += clone(stored[len(interfaces) :])
+        if all(_is_waived(name, block, proposal) for name, block in _added_interfaces(proposal, prior).items()):
+            del interfaces[len(stored) :]
+    if planned["effective_labels"] is not UNKNOWN:
+        dropped = (prior["terraform_labels"] or {}).keys() - planned["terraform_labels"].keys()
+        planned["effective_labels"] |= {key: value for key, value in inherited["labels"].items() if key in dropped}
+    # A key or tag that leaves the configuration goes back to the template's. Those that others have set stay.
+    metadata, tags = proposal.config["metadata"] or {}, proposal.config["tags"] or []
+    if metadata is not UNKNOWN:
+        restored = {key: value for key, value in inherited["metadata"].items() if key in owned["metadata"]}
+        planned["metadata"] = merge_keys(prior["metadata"] or {}, owned["metadata"], restored | metadata)
+    if tags is not UNKNOWN:
+        staying = [tag for tag in prior["tags"] or () if tag not in owned["tags"] or tag in (*inherited["tags"], *tags)]
+        planned["tags"] = staying + [tag for tag in tags if tag not in staying]
+
+
+def effect(change: Change, proposal: Proposal) -> Effect | None:
+    """Turning merging on never replaces a VM, so an override that needs a new one waits until it is edited."""
+    in_an_interface = change.field.path.startswith("network_interface.")
+    replaces = proposal.config["merge_with_template"] and in_an_interface and change.field.update is REPLACE
+    return Effect.KEEP if replaces and _is_waived(describe(change.path), change.new, proposal) else None
+
+
+def remember_plan(plan: Plan, private: PrivateState) -> PrivateState:
+    config, prior = plan.config, plan.prior
+    if not config["merge_with_template"]:
+        return private.without(INHERITED, INHERITED_LINKS, OWNED, CLAIMED, WAIVED)
+    if prior is None:
+        # If one is unknown, Terraform plans once more before it applies.
+        overrides = {name: config[name] for name in _MERGED}
+        return private.set(OVERRIDES, overrides if known(overrides) else {})
+    (inherited, owned), claimed = _inherited_and_owned(plan, prior), _keys(config)
+    # Until the update has succeeded, the old keys may still be there to remove.
+    owned["metadata"] = sorted({*owned["metadata"], *claimed["metadata"]})
+    owned["tags"] = sorted({*owned["tags"], *claimed["tags"]})
+    waived = {describe(change.path): change.new for change in plan.kept}
+    waived |= {name: block for name, block in _added_interfaces(plan, prior).items() if _is_waived(name, block, plan)}
+    private = private.set(WAIVED, {name: value if known(value) else None for name, value in waived.items()})
+    return private.set(INHERITED, inherited).set(OWNED, owned).set(CLAIMED, claimed)
+
+
+def remember_create(private: PrivateState, asked: State, template: Json) -> PrivateState:
+    if not asked["merge_with_template"]:
+        return private
+    links = [
+        {name: relative(interface[key]) for name, key in PLACEMENT.items() if interface.get(key)}
+        for interface in template.get("networkInterfaces") or ()
+    ]
+    return private.set(INHERITED, inheritance(template)).set(INHERITED_LINKS, links).set(OWNED, _keys(asked))
+
+
+def remember_update(private: PrivateState) -> PrivateState:
+    return private.set(OWNED, private[CLAIMED] or private[OWNED]).without(CLAIMED)
+
+
+def _keys(config: State) -> Keys:
+    metadata, tags = (sorted(config[name] or ()) if known(config[name]) else [] for name in ("metadata", "tags"))
+    return Keys(metadata=metadata, tags=tags)
+
+
+def _inherited_and_owned(proposal: Proposal, prior: State) -> tuple[Inherited, Keys]:
+    """For a VM that was made without merging, whatever it has and the configuration does not say is inherited."""
+    config, inherited, owned = proposal.config, proposal.private[INHERITED], proposal.private[OWNED]
+    if inherited and owned and not turning_on(proposal):
+        return inherited, owned
+    metadata = config["metadata"] if config["metadata"] and known(config["metadata"]) else {}
+    tags = _keys(config)["tags"]
+    inherited = Inherited(
+        labels=merge_keys(prior["effective_labels"] or {}, prior["terraform_labels"] or (), {}),
+        metadata={key: value for key, value in (prior["metadata"] or {}).items() if metadata.get(key) != value},
+        tags=[tag for tag in prior["tags"] or () if tag not in tags],
+    )
+    return inherited, Keys(metadata=[], tags=[])
+
+
+def _added_interfaces(proposal: Proposal, prior: State) -> dict[str, State]:
+    """By path, the blocks beyond the VM's interfaces. Such a block adds an interface only if it says where."""
+    beyond = list(enumerate(interface_blocks(proposal.config)))[len(prior["network_interface"]) :]
+    return {describe(("network_interface", n)): block for n, block in beyond if any(map(block.get, PLACEMENT))}
+
+
+def _is_waived(name: str, value: Value, proposal: Proposal) -> bool:
+    return turning_on(proposal) or proposal.private[WAIVED].get(name) == value

@@ -1,0 +1,122 @@
+"""What naming another template means for an existing VM.
+
+A plan cannot read the new template, which often does not exist yet. So with `keep_if_template_matches` the apply
+compares the two, and a difference makes the next plan replace the VM.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+
+from stratiform.engine import Effect, Lookup, Plan, PrivateState, Proposal
+from stratiform.engine.private_state import IMPORTED
+from stratiform.engine.steps import Record, Steps
+from stratiform.schema import Change
+from stratiform.services.compute.instance_from_template.overrides import inheritance
+from stratiform.services.compute.instance_from_template.private import DIGESTS, OUTDATED, OVERRIDDEN, TEMPLATE
+from stratiform.services.compute.instance_from_template.source import (
+    ARGUMENT,
+    Source,
+    Template,
+    find_template,
+    read_template,
+)
+from stratiform.values import UNKNOWN, Json, State, known
+
+_REPLACED_WHOLE = {
+    "can_ip_forward": "canIpForward",
+    "description": "description",
+    "machine_type": "machineType",
+    "min_cpu_platform": "minCpuPlatform",
+    "resource_policies": "resourcePolicies",
+    "guest_accelerator": "guestAccelerators",
+}
+_REPLACED_UNLESS_MERGED = {
+    "labels": "labels",
+    "metadata": "metadata",
+    "network_interface": "networkInterfaces",
+    "service_account": "serviceAccounts",
+    "tags": "tags",
+}
+
+
+def adjust_plan(planned: State, proposal: Proposal) -> None:
+    """Another spelling of the same template is no change."""
+    wanted, prior, exact = proposal.config[ARGUMENT], proposal.prior, proposal.private[TEMPLATE]
+    if prior and prior[ARGUMENT] and wanted and wanted is not UNKNOWN:
+        stored = Source(*exact) if exact else Source.parse(prior[ARGUMENT], prior["project"])
+        if Source.parse(wanted, prior["project"]).may_be(stored):
+            planned[ARGUMENT] = prior[ARGUMENT]
+
+
+def effect(change: Change, proposal: Proposal) -> Effect | None:
+    if not change.old:
+        # The VM was imported, and the argument may have been ignored ever since.
+        return Effect.RECORD if proposal.private[IMPORTED] else Effect.UPDATE
+    return Effect.UPDATE if proposal.config["keep_if_template_matches"] is True else None
+
+
+def outdated(planned: State, proposal: Proposal) -> bool:
+    """Whether an apply found that the template differs. Naming yet another one has that compared instead."""
+    assert proposal.prior
+    return bool(proposal.private[OUTDATED]) and planned[ARGUMENT] == proposal.prior[ARGUMENT]
+
+
+def remember_plan(plan: Plan, private: PrivateState) -> PrivateState:
+    if plan.replace or not any(change.path == (ARGUMENT,) and change.old for change in plan.changes):
+        return private.without(OVERRIDDEN)
+    arguments = _REPLACED_WHOLE | ({} if plan.config["merge_with_template"] else _REPLACED_UNLESS_MERGED)
+    overridden = {name: plan.config[name] for name in arguments}
+    if known(gpus := overridden["guest_accelerator"]):
+        overridden["guest_accelerator"] = [each for each in gpus if each["count"]]
+    return private.set(OVERRIDDEN, [key for name, key in arguments.items() if overridden[name]])
+
+
+def remember_create(private: PrivateState, template: Template) -> PrivateState:
+    return private.set(TEMPLATE, list(template.source)).set(DIGESTS, _digests(template.properties))
+
+
+def adopt(lookup: Lookup) -> Steps:
+    """Record the new template of an update, and what it differs in."""
+    template = read_template(lookup)
+    digests, differences = compare(lookup, template, lookup.api.get)
+
+    def remember(private: PrivateState) -> PrivateState:
+        private = private.without(OVERRIDDEN).set(DIGESTS, digests)
+        return private.set(TEMPLATE, list(template.source)).set(OUTDATED, differences)
+
+    return [Record(applied={ARGUMENT: lookup.state[ARGUMENT]}, private=remember)]
+
+
+def compare(lookup: Lookup, new: Template, get: Callable[[str], Json]) -> tuple[dict[str, str] | None, list[str]]:
+    """The digests of the template that the VM was made from, and the inherited properties in which a new one differs.
+
+    It warns if there are any.
+    """
+    assert lookup.prior
+    before, after = lookup.private[DIGESTS], _digests(new.properties)
+    if before is None and (old := find_template(lookup, get, lookup.prior[ARGUMENT])) and old.source != new.source:
+        before = _digests(old.properties)
+    if before is None:
+        names = ["ways that cannot be told, since the old template is gone"]
+    else:
+        overridden = lookup.private[OVERRIDDEN]
+        inherited = {*before, *after}.difference(overridden or ())
+        names = sorted(name for name in inherited if before.get(name) != after.get(name))
+    if names:
+        detail = (
+            f"It differs in {', '.join(names)}. This apply leaves the VM as it is, and the next one replaces it. "
+            f"To do both at once, {lookup.provider.remedies.replace}."
+        )
+        lookup.diagnostics.warn(f"{lookup.state['name']} does not match its new template", detail, (ARGUMENT,))
+    return before, names
+
+
+def _digests(properties: Json) -> dict[str, str]:
+    keyed = inheritance(properties)
+    comparable = {**properties, **keyed, "tags": sorted(keyed["tags"])}
+    return {
+        name: hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+        for name, value in comparable.items()
+        if value
+    }

@@ -1,0 +1,3 @@
+from tests.services.compute.instance.conftest import world
+
+__all__ = ["world"]
