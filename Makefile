@@ -39,6 +39,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.side_by_side
 	$(BIN)/python -m benchmarks.sandbox_scale
 	$(BIN)/python -m benchmarks.large_object
+	$(BIN)/python -m benchmarks.spark_job
 
 live: .venv/.dev
 	$(BIN)/python -m tools.live $(PROJECT)

@@ -10,7 +10,9 @@ from tools import toolchain
 
 
 def java():
-    return {"JAVA_HOME": str(toolchain.prefix("openjdk") / "lib" / "jvm")}
+    """With these options, a small job takes much less CPU."""
+    home = toolchain.prefix("openjdk") / "lib" / "jvm"
+    return {"JAVA_HOME": str(home), "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 
 
 def spark_sandbox(data=None):

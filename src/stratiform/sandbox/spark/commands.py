@@ -33,6 +33,7 @@ def prepare(program: Json, store: Store, processes: Processes, home: Path) -> Co
     environment = {name: value for name, value in processes.environment.items() if not name.startswith(_FOREIGN)} | {
         "SPARK_HOME": str(spark_home()),
         "SPARK_CONF_DIR": str(configuration),
+        "SPARK_LOCAL_DIRS": str(scratch),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "localhost",
         "SPARK_SUBMIT_OPTS": settings.java_options(processes, scratch),

@@ -26,7 +26,7 @@ _SPECIAL_CHARACTER = re.compile(r"[\\\s=:#!]", re.ASCII)
 
 def properties(program: Json, store: Store, processes: Processes, scratch: Path) -> dict[str, str]:
     """The program's own, less those that would take it off this machine or away from the sandbox's storage."""
-    defaults = {"spark.local.dir": str(scratch), "spark.hadoop.hive.exec.scratchdir": str(scratch / "hive")}
+    defaults = {"spark.hadoop.hive.exec.scratchdir": str(scratch / "hive")}
     own = {name: value for name, value in program.get("properties", {}).items() if not _CLUSTER_ONLY.fullmatch(name)}
     storage = {f"spark.hadoop.{name}": value for name, value in _storage(store, processes).items()}
     return defaults | own | _ON_THIS_MACHINE | storage
@@ -72,8 +72,7 @@ def java_options(processes: Processes, scratch: Path) -> str:
     proxies = [
         f"-D{scheme}.proxyHost={sandbox.hostname} -D{scheme}.proxyPort={sandbox.port}" for scheme in ("http", "https")
     ]
-    # Without its second compiler, Java starts a small job sooner.
-    return " ".join([*proxies, "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", f'"-Djava.io.tmpdir={scratch}"'])
+    return " ".join([*proxies, "-Dfile.encoding=UTF-8", f'"-Djava.io.tmpdir={scratch}"'])
 
 
 def write(path: Path, settings: Mapping[str, str]) -> None:

@@ -4,13 +4,13 @@ The path /BUCKET/NAME is an object. As with Google's connector, a directory is a
 empty one is an object whose name ends with a slash.
 """
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import quote, urlencode
 
 from stratiform.sandbox.core import ApiError, Json, Reply, Request, World, already_exists, invalid, not_found
-from stratiform.sandbox.core.dispatch import json_reply
 from stratiform.sandbox.core.errors import NotServed
 from stratiform.sandbox.storage import contents, generations, listings
 from stratiform.sandbox.storage.api import require_bucket
@@ -192,17 +192,23 @@ _OPERATIONS: dict[tuple[str, str], Callable[[Request, Entry], Json | Reply]] = {
 }
 
 
+def _reply(body: Json, error: ApiError | None = None) -> Reply:
+    """It has no Content-Type, because the Hadoop in Spark 4.3 lacks the class that parses that header."""
+    return Reply(json.dumps(body).encode(), error.code if error else 200, error=error)
+
+
 @SERVICE.mount("/webhdfs/v1/")
-def answer(request: Request) -> Json | Reply:
+def answer(request: Request) -> Reply:
     name = request.query.get("op", "").upper()
     if name == "GETHOMEDIRECTORY":
-        return {"Path": "/"}
+        return _reply({"Path": "/"})
     try:
         if (request.method, name) not in _OPERATIONS:
             raise NotServed(f"the file operation {name} on gs:// paths")
         with request.store.transaction():
-            return _OPERATIONS[request.method, name](request, Entry.at(request.world, request.path))
+            result = _OPERATIONS[request.method, name](request, Entry.at(request.world, request.path))
     except ApiError as error:
         java = _EXCEPTIONS.get(error.code, "java.io.IOException")
         exception = {"exception": java.rpartition(".")[2], "javaClassName": java, "message": error.message}
-        return replace(json_reply({"RemoteException": exception}, error.code), error=error)
+        return _reply({"RemoteException": exception}, error)
+    return result if isinstance(result, Reply) else _reply(result)
