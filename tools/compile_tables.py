@@ -1,6 +1,7 @@
 """Reduce Google's discovery documents to the tables that the sandbox ships: methods, fields' types and collections.
 
-Run `python -m tools.compile_tables [DOCUMENT...]` after adding a service or upgrading google-api-python-client.
+Run `python -m tools.compile_tables [DOCUMENT...]` after adding a service or upgrading google-api-python-client, and
+after serving a new kind of object in an API that has a beta version.
 """
 
 import json
@@ -9,6 +10,9 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+
+from stratiform.sandbox.core.definitions import definition
+from stratiform.sandbox.core.service import all_services
 
 TABLES = Path(__file__).parents[1] / "src/stratiform/sandbox/core/tables"
 FORMATS = {"google-duration": "duration", "google-datetime": "time", "date-time": "time"}
@@ -109,7 +113,7 @@ def compile_table(name):
     return "{" + ",\n".join(f'"{part}":{_lines(entries)}' for part, entries in parts.items() if entries) + "}\n"
 
 
-def _table(name):
+def _table(name, resources=None):
     document, numbers, messages = load(name), enum_numbers(name), {}
 
     def message(name, schema):
@@ -137,6 +141,7 @@ def _table(name):
     methods = {
         method["id"]: [method["httpMethod"], template_of(method), "request" in method and shape(method["request"], "")]
         for method in methods_of(document)
+        if resources is None or method["id"].rpartition(".")[0] in resources
     }
     methods = {name: [verb, path, request or None] for name, (verb, path, request) in methods.items()}
     collections = {} if name in NOT_STANDARD else dict(collections_of(document))
@@ -147,7 +152,8 @@ def _table(name):
 
 def _differences(name):
     """A beta table: the methods and fields that differ from v1's, with null for one that is gone, and the responses."""
-    v1, beta = _table(BETAS[name]), _table(name)
+    served = _served_resources(name)
+    v1, beta = _table(BETAS[name]), _table(name, served)
     methods = {method: entry for method, entry in beta["methods"].items() if v1["methods"].get(method) != entry}
     messages = {}
     for message, fields in beta["messages"].items():
@@ -159,8 +165,21 @@ def _differences(name):
     documents = load(BETAS[name]), load(name)
     contents = _contents(*(document["schemas"] for document in documents))
     responses = {method["id"]: method.get("response", {}).get("$ref") for method in methods_of(documents[1])}
-    responses = {method: message for method, message in responses.items() if message in contents}
+    responses = {method: responses[method] for method in beta["methods"] if responses[method] in contents}
+    reached = list(responses.values())
+    for message in reached:
+        held = {field.get("holds") for field in contents.get(message, {}).values()}
+        reached += (contents.keys() if "@type" in held else held) - set(reached)
+    contents = {message: fields for message, fields in contents.items() if message in reached}
     return {"methods": methods, "messages": messages, "responses": responses, "contents": contents}
+
+
+def _served_resources(name):
+    """The resources, such as "compute.instances", that the sandbox has a route for. A beta table covers only these."""
+    service = next(one for one in all_services() if one.discovery == BETAS[name])
+    v1 = definition(service.discovery)
+    methods = (v1.method(route.method, route.template.replace("+", "")) for route in service.routes)
+    return {method.id.rpartition(".")[0] for method in methods if method}
 
 
 def _contents(v1, beta):

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from stratiform.sandbox.core import Store, World
-from stratiform.sandbox.core.definitions import TABLES
+from stratiform.sandbox.core.definitions import definition
 from stratiform.sandbox.core.dispatch import Dispatcher, Incoming
 from stratiform.sandbox.core.service import all_services
 from stratiform.sandbox.server.journal import Journal
@@ -95,7 +95,14 @@ class Undo(Exception):
 
 @pytest.mark.parametrize("service", all_services(), ids=lambda service: service.name)
 def test_no_route_crashes(service, caplog):
-    messages = json.loads((TABLES / f"{service.discovery}.json").read_text())["messages"]
+    v1 = definition(service.discovery)
+
+    def version_of(route):
+        """The base path and the messages of v1, or of the beta version if only that has the route."""
+        if v1.method(route.method, route.template.replace("+", "")):
+            return service.base, v1._messages
+        return service.beta.base, definition(service.discovery, service.beta.discovery)._messages
+
     places = {**PLACES, "zone": "thing", "name": "thing.", "type": "A"} if service.name == "dns" else PLACES
     sound_bodies = SOUND | {"clusters": GKE_CLUSTER} if service.name == "container" else SOUND
     with closing(Store(None)) as store:
@@ -104,7 +111,8 @@ def test_no_route_crashes(service, caplog):
         dispatcher = Dispatcher(world, all_services())
 
         def call(route, body, query):
-            path = service.base + re.sub(r"\{\+?(\w+)\}", lambda match: places.get(match[1], "thing"), route.template)
+            path = re.sub(r"\{\+?(\w+)\}", lambda match: places.get(match[1], "thing"), route.template)
+            path = version_of(route)[0] + path
             query = {"project": ["demo"], **IDS, **query}
             reply = dispatcher.answer(Incoming(route.method, path, query, {}, json.dumps(body).encode(), "http://here"))
             world.settle()
@@ -120,7 +128,7 @@ def test_no_route_crashes(service, caplog):
         crashes = {}
         for route in service.routes:
             chance = random.Random(route.method + route.template)
-            message = method_of(service, route).request
+            message, messages = method_of(service, route).request, version_of(route)[1]
             for _ in range(ROUNDS if message else 3):
                 body = json.loads(json.dumps(sound(route)).replace('thing"', 'other"', 1))
                 body |= nonsense(chance, messages, message) if message else {}

@@ -134,6 +134,8 @@ def complete(world: World, environment: Json, image: Image) -> None:
     config["dagGcsPrefix"] = f"gs://{bucket}/dags"
     config.pop("gkeCluster", None)
     if image.major == 1:
+        if nodes["ipAllocationPolicy"].get("useIpAliases"):
+            nodes.setdefault("maxPodsPerNode", 32)
         zone = _place(project, region, nodes)
         config["gkeCluster"] = f"projects/{project}/zones/{zone}/clusters/{stem}-gke"
         config["airflowUri"] = f"https://{host[:17]}p-tp.appspot.com"

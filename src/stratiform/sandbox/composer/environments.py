@@ -84,7 +84,7 @@ def create(request: Request) -> Json:
     image = images.image_of(given)
     rules.check(given, image.major)
     environment: Json = {
-        field: given[field] for field in ("name", "config", "labels", "storageConfig") if field in given
+        field: given[field] for field in ("name", "config", "labels", "mode", "storageConfig") if field in given
     }
     environment |= {"uuid": str(uuid.uuid4()), "createTime": timestamp()}
     defaults.complete(request.world, environment, image)
@@ -121,9 +121,8 @@ def list_environments(request: Request) -> Json:
 @SERVICE.patch(ENVIRONMENT)
 def patch(request: Request) -> Json:
     environment = _resting(request, "update", "RUNNING")
-    wanted = patches.patched(
-        request.world, environment, rules.parsed(request.body), request.query.get("updateMask", "")
-    )
+    mask = request.query.get("updateMask", "")
+    wanted = patches.patched(request.world, environment, rules.parsed(request.body), mask, is_beta=request.is_beta)
     return _operate(request, environment, "UPDATE", updated(wanted))
 
 

@@ -16,9 +16,11 @@ PRIVATE_ENVIRONMENT = "config.privateEnvironmentConfig.enablePrivateEnvironment"
 # A mask may name these whole, or single keys of them.
 MAPS = ("labels", PACKAGES, "config.softwareConfig.airflowConfigOverrides")
 COMPOSER_3_ONLY = (NETWORK, SUBNETWORK, ATTACHMENT, NETWORKING_TYPE, PRIVATE_ENVIRONMENT)
+BETA_ONLY = ("config.nodeConfig.trafficRoutingConfig",)
 FIELDS = (
     *MAPS,
     *COMPOSER_3_ONLY,
+    *BETA_ONLY,
     IMAGE,
     WORKLOADS,
     "config.dataRetentionConfig.airflowMetadataRetentionConfig",
@@ -27,11 +29,12 @@ FIELDS = (
     "config.environmentSize",
     "config.maintenanceWindow",
     "config.masterAuthorizedNetworksConfig",
-    "config.nodeConfig.trafficRoutingConfig",
     "config.nodeCount",
     "config.privateEnvironmentConfig.enablePrivateBuildsOnly",
     "config.recoveryConfig.scheduledSnapshotsConfig",
     "config.resilienceMode",
+    "config.softwareConfig.airflowRbacConfig",
+    "config.softwareConfig.auditLogsReplicationMode",
     "config.softwareConfig.cloudDataLineageIntegration",
     "config.softwareConfig.envVariables",
     "config.softwareConfig.schedulerCount",
@@ -53,12 +56,14 @@ def _target(path: str) -> tuple[str, str | None]:
     raise invalid(f"The update mask's path '{path}' is not supported.")
 
 
-def patched(world: World, environment: Json, body: Json, mask: str) -> Json:
+def patched(world: World, environment: Json, body: Json, mask: str, *, is_beta: bool) -> Json:
     """The environment as it will be if the patch succeeds."""
     if not mask:
         raise invalid("An update mask is required.")
     targets = [_target(path) for path in mask.split(",")]
     fields = {field for field, _ in targets}
+    if not is_beta and (unknown := fields.intersection(BETA_ONLY)):
+        raise invalid(f"The update mask's path '{min(unknown)}' is supported only in v1beta1.")
     if len(fields) > 1 and fields != {NETWORK, SUBNETWORK}:
         raise invalid(f"Only one kind of update is allowed at a time, but the mask has {', '.join(sorted(fields))}.")
     if len({key is None for _, key in targets}) > 1:

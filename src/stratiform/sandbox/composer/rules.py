@@ -20,6 +20,7 @@ SUPPORTED_BY = {
     "nodeConfig.location": (1,),
     "nodeConfig.machineType": (1,),
     "nodeConfig.diskSizeGb": (1,),
+    "nodeConfig.maxPodsPerNode": (1,),
     "nodeConfig.oauthScopes": (1,),
     "nodeConfig.ipAllocationPolicy.useIpAliases": (1,),
     "softwareConfig.pythonVersion": (1,),
@@ -36,6 +37,8 @@ SUPPORTED_BY = {
     "privateEnvironmentConfig.cloudComposerNetworkIpv4CidrBlock": (2, 3),
     "nodeConfig.composerNetworkAttachment": (3,),
     "nodeConfig.composerInternalIpv4CidrBlock": (3,),
+    "nodeConfig.trafficRoutingConfig": (3,),
+    "softwareConfig.auditLogsReplicationMode": (3,),
     "softwareConfig.webServerPluginsMode": (3,),
     "privateEnvironmentConfig.enablePrivateBuildsOnly": (3,),
     "workloadsConfig.dagProcessor": (3,),
@@ -68,6 +71,11 @@ def check(environment: Json, major: int) -> None:
             raise invalid(f"config.{path} is not supported in Cloud Composer {major}.")
     if config.get("nodeCount", 3) < 3:
         raise invalid("config.nodeCount must be at least 3.")
+    if pods := at(config, "nodeConfig.maxPodsPerNode"):
+        if not 8 <= pods <= 110:
+            raise invalid("config.nodeConfig.maxPodsPerNode must be from 8 to 110.")
+        if not at(config, "nodeConfig.ipAllocationPolicy.useIpAliases"):
+            raise invalid("config.nodeConfig.maxPodsPerNode can be set only in a VPC-native environment.")
     worker = at(config, "workloadsConfig.worker", {})
     if "maxCount" in worker and worker.get("minCount", 0) > worker["maxCount"]:
         raise invalid("The workers' minCount cannot be greater than their maxCount.")
@@ -93,6 +101,10 @@ def _check_software(software: Json) -> None:
     for name in software.get("airflowConfigOverrides", {}):
         if not re.fullmatch(r"[^-\[\].]+-[^=;.]+", name):
             raise invalid(f"Airflow configuration override '{name}' must look like section-property_name.")
+    if "airflowRbacConfig" in software:
+        bindings = software["airflowRbacConfig"].get("bindings", [])
+        if not (bindings and all(binding.keys() >= {"role", "members"} for binding in bindings)):
+            raise invalid("airflowRbacConfig needs at least one binding, and each binding needs a role and members.")
 
 
 def _check_ranges(config: Json) -> None:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 from stratiform.sandbox.compute.links import path_of
 from stratiform.sandbox.compute.ranges import Address, Range, contains, parse_address, parse_range, spell
 from stratiform.sandbox.compute.refusals import LateFailure, bad_field
-from stratiform.sandbox.compute.subnetworks import range_tag
+from stratiform.sandbox.compute.subnetworks import range_tag, secondary_ranges
 from stratiform.sandbox.core import Json, Row, World
 
 EXTERNAL = "external"
 # The first two addresses of a subnetwork and its last two are Google's.
 _KEPT_AT_EACH_END = 2
 _IPV6_BLOCK_BITS = 32
+ALIAS_FIELDS = {4: "aliasIpRanges", 6: "aliasIpv6Ranges"}
 
 
 def held_tag(space: str, address: str) -> str:
@@ -89,34 +90,42 @@ def _interfaces_in(rows: list[Row], subnetwork: str) -> list[Json]:
     return [interface for interface in interfaces if interface.get("subnetwork") == subnetwork]
 
 
+def aliases_of(interface: Json) -> list[Json]:
+    return [alias for field in ALIAS_FIELDS.values() for alias in interface.get(field, [])]
+
+
 def aliases_in(world: World, subnetwork: str, range_name: str, *, besides: str = "") -> list[Range]:
     rows = [row for row in world.store.tagged(range_tag(subnetwork, range_name)) if row.name != besides]
     return [
         ip_network(alias["ipCidrRange"])
         for interface in _interfaces_in(rows, subnetwork)
-        for alias in interface.get("aliasIpRanges", [])
+        for alias in aliases_of(interface)
         if alias.get("subnetworkRangeName", "") == range_name
     ]
 
 
-def place_aliases(world: World, instance: str, interface: Json, subnetwork: Json, field: str) -> None:
-    """Give each alias a whole range. Unlike a plain address, this reads the other VMs in its range."""
-    ranges = {one["rangeName"]: one["ipCidrRange"] for one in subnetwork.get("secondaryIpRanges", [])}
-    ranges[""] = subnetwork.get("ipCidrRange")
+def place_aliases(world: World, instance: str, interface: Json, subnetwork: Json, field: str, version: int) -> None:
+    """Give each alias of an IP version a whole range. Unlike a plain address, this reads the other VMs in its range."""
+    ranges = {one["rangeName"]: one["ipCidrRange"] for one in secondary_ranges(subnetwork, version)}
+    ranges[""] = subnetwork.get("ipCidrRange" if version == 4 else "ipv6CidrRange")
+    aliases, field = interface.get(ALIAS_FIELDS[version], []), f"{field}.{ALIAS_FIELDS[version]}"
     own: list[Range] = []
     # Those that name their range go first, so that those that give only a size keep clear of them.
-    for alias in sorted(interface.get("aliasIpRanges", []), key=lambda one: one.get("ipCidrRange", "")[:1] == "/"):
+    for alias in sorted(aliases, key=lambda one: one.get("ipCidrRange", "")[:1] == "/"):
         range_name, text = alias.get("subnetworkRangeName", ""), alias.get("ipCidrRange", "")
         if not ranges.get(range_name):
             raise bad_field(f"{field}.subnetworkRangeName", range_name, "The subnetwork has no such range.")
         space = ip_network(ranges[range_name])
         taken = [*own, *aliases_in(world, subnetwork["selfLink"], range_name, besides=instance)]
         if not range_name:
-            taken += _primary_addresses(world, subnetwork, interface)
-        block = _free_block(space, text, taken, field) if text[:1] == "/" else parse_range(text, f"{field}.ipCidrRange")
+            taken += (_primary_addresses if version == 4 else _primary_ipv6_blocks)(world, subnetwork, interface)
+        if text.startswith("/"):
+            block = _free_block(space, text, taken, field)
+        else:
+            block = parse_range(text, f"{field}.ipCidrRange", version=version)
         if not contains(space, block) or any(map(block.overlaps, taken)):
             raise bad_field(f"{field}.ipCidrRange", text, f"It must be an unused part of {space}.")
-        alias["ipCidrRange"] = str(block)
+        alias["ipCidrRange"] = spell(block)
         own.append(block)
 
 
@@ -129,12 +138,28 @@ def _primary_addresses(world: World, subnetwork: Json, interface: Json) -> list[
     return [ip_network(address) for address in [*kept, *map(ip_address, filter(None, addresses))]]
 
 
+def _primary_ipv6_blocks(world: World, subnetwork: Json, interface: Json) -> list[Range]:
+    """The /96 of each interface, and the range's first /96, which holds the gateway."""
+    users = world.store.tagged(f"uses:{path_of(subnetwork['selfLink'])}")
+    addresses = [
+        address
+        for one in [interface, *_interfaces_in(users, subnetwork["selfLink"])]
+        for address in [
+            one.get("ipv6Address"),
+            *(each.get("externalIpv6") for each in one.get("ipv6AccessConfigs", [])),
+        ]
+    ]
+    addresses.append(subnetwork["ipv6CidrRange"].partition("/")[0])
+    return [ip_network((address, 128 - _IPV6_BLOCK_BITS), strict=False) for address in addresses if address]
+
+
 def _free_block(space: Range, mask: str, taken: list[Range], field: str) -> Range:
-    length = parse_range(f"0.0.0.0{mask}", f"{field}.ipCidrRange").prefixlen
-    size, start = 2 ** (32 - length), int(space.network_address)
+    zero = "0.0.0.0" if space.version == 4 else "::"
+    length = parse_range(zero + mask, f"{field}.ipCidrRange", version=None).prefixlen
+    size, start = 2 ** (space.max_prefixlen - length), int(space.network_address)
     for other in sorted((one for one in taken if one.overlaps(space)), key=lambda one: int(one.network_address)):
         if int(other.network_address) < start + size:
             start = max(start, (int(other.broadcast_address) // size + 1) * size)
     if start + size - 1 > int(space.broadcast_address) or length < space.prefixlen:
         raise bad_field(f"{field}.ipCidrRange", mask, f"No range of that size is free in {space}.")
-    return IPv4Network((start, length))
+    return type(space)((start, length))

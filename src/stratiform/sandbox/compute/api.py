@@ -7,6 +7,7 @@ from stratiform.sandbox.compute.catalogue.machines import machine_type, zones_of
 from stratiform.sandbox.compute.catalogue.places import REGIONS, region_of, zones_of
 from stratiform.sandbox.compute.global_addresses import GLOBAL_ADDRESSES
 from stratiform.sandbox.compute.groups import GROUPS
+from stratiform.sandbox.compute.images import IMAGES
 from stratiform.sandbox.compute.instances import INSTANCES, arrival
 from stratiform.sandbox.compute.links import expand, last, path_of, project_of, url
 from stratiform.sandbox.compute.networks import NETWORKS
@@ -25,6 +26,7 @@ __all__ = [
     "delete_group",
     "delete_instance",
     "find_global_address",
+    "find_image",
     "find_network",
     "find_subnetwork",
     "get_instance",
@@ -60,6 +62,11 @@ def find_subnetwork(world: World, project: str, region: str, *, network: str = "
     if subnetwork:
         choice["subnetwork"] = expand(subnetwork, scope, "subnetworks")
     return choose_subnetwork(world, scope, choice, "networkInterfaces[0]")
+
+
+def find_image(world: World, project: str, reference: str) -> Json:
+    """For a family, its newest image."""
+    return IMAGES.find(world, expand(reference, f"projects/{project}/global", "images"))
 
 
 def find_global_address(world: World, project: str, reference: str) -> Json:

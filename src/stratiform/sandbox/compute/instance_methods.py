@@ -16,13 +16,16 @@ _RESTART_FIELDS = (
     "advancedMachineFeatures",
     "displayDevice",
     "guestAccelerators",
+    "localSsdEncryptionMode",
     "machineType",
     "minCpuPlatform",
     "networkPerformanceConfig",
+    "privateIpv6GoogleAccess",
     "reservationAffinity",
     "scheduling",
     "serviceAccounts",
     "shieldedInstanceConfig",
+    "workloadIdentityConfig",
 )
 _FIELDS_BEYOND_UPDATE = ("name", "hostname", "confidentialInstanceConfig", "networkInterfaces", "disks")
 _SCHEDULING_NEEDING_A_STOP = ("nodeAffinities", "preemptible", "provisioningModel", "maxRunDuration", "terminationTime")

@@ -82,6 +82,8 @@ class Instances(Resources):
         for disk in row.body.get("disks", []):
             if source := world.store.get(DISKS.kind, path_of(disk.get("source", ""))):
                 disk["diskSizeGb"] = source["sizeGb"]
+        for interface in row.body["networkInterfaces"]:
+            interface["macAddress"] = interfaces.mac_address(row.body, interface)
         return row.body
 
     def replace(self, request: Request, verb: str, name: str, old: Json, new: Json) -> Json | Reply:

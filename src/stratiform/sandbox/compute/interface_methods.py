@@ -1,14 +1,17 @@
 """The methods that change a VM's network interfaces."""
 
+from stratiform.sandbox.compute.allocation import ALIAS_FIELDS
 from stratiform.sandbox.compute.instance_methods import require_stopped
 from stratiform.sandbox.compute.instances import INSTANCES
+from stratiform.sandbox.compute.interfaces import access_configs
 from stratiform.sandbox.compute.links import path_of, region_scope
-from stratiform.sandbox.compute.refusals import bad_field, check_fingerprint
+from stratiform.sandbox.compute.ranges import respelled
+from stratiform.sandbox.compute.refusals import bad_field, check_fingerprint, required
 from stratiform.sandbox.compute.resources import tidy
 from stratiform.sandbox.compute.subnetworks import choose_subnetwork
 from stratiform.sandbox.core import Json, Request, invalid, merge_patch
 
-_OF_THE_OLD_SUBNETWORK = ("networkIP", "aliasIpRanges", "ipv6Address", "ipv6AccessConfigs")
+_OF_THE_OLD_SUBNETWORK = ("networkIP", *ALIAS_FIELDS.values(), "ipv6Address", "ipv6AccessConfigs")
 _FIXED = ("nicType", "queueCount", "vlan", "parentNicName")
 
 
@@ -50,6 +53,18 @@ def update_access_config(request: Request, instance: Json) -> None:
         configs[0].pop("publicPtrDomainName", None)
 
 
+@INSTANCES.edit("setSecurityPolicy")
+def set_security_policy(request: Request, instance: Json) -> None:
+    if not request.body.get("networkInterfaces"):
+        raise required("networkInterfaces")
+    configs = {interface["name"]: access_configs(interface) for interface in instance["networkInterfaces"]}
+    for name in request.body["networkInterfaces"]:
+        if not configs.get(name):
+            raise bad_field("networkInterfaces", name, "The instance has no such interface with an access config.")
+        for config in configs[name]:
+            config["securityPolicy"] = request.body.get("securityPolicy")
+
+
 @INSTANCES.edit("updateNetworkInterface", "PATCH")
 def update_interface(request: Request, instance: Json) -> None:
     interface, patch = _interface(request, instance), dict(request.body)
@@ -68,8 +83,8 @@ def update_interface(request: Request, instance: Json) -> None:
             interface |= {"network": subnetwork["network"], "subnetwork": subnetwork["selfLink"]}
     if patch.get("networkIP") and patch["networkIP"] != interface.get("networkIP"):
         require_stopped(instance, "change an internal address")
-    if "aliasIpRanges" in patch:
-        old, new = ({one.get("ipCidrRange") for one in side.get("aliasIpRanges") or ()} for side in (interface, patch))
+    for field in patch.keys() & ALIAS_FIELDS.values():
+        old, new = ({respelled(one.get("ipCidrRange")) for one in side.get(field) or ()} for side in (interface, patch))
         if old - new and new - old:
             raise invalid("Cannot simultaneously add and remove alias IP ranges.")
     patched = merge_patch(interface, {field: value for field, value in patch.items() if value != ""})

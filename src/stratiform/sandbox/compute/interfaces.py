@@ -1,12 +1,14 @@
 """Connecting a VM's network interfaces."""
 
+import hashlib
 from collections.abc import Iterator
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 
 from stratiform.sandbox.compute.allocation import (
     EXTERNAL,
     EXTERNAL_POOL,
     Pool,
+    aliases_of,
     held_tag,
     holder,
     place_aliases,
@@ -31,6 +33,10 @@ def describe(interfaces: list[Json]) -> None:
     for index, interface in enumerate(interfaces):
         field = f"networkInterfaces[{index}]"
         interface["kind"] = "compute#networkInterface"
+        interface.pop("macAddress", None)
+        for setting in ("enableVpcScopedDns", "serviceClassId"):
+            if interface.get(setting) and "networkAttachment" not in interface:
+                raise bad_field(f"{field}.{setting}", interface[setting], "It needs a networkAttachment.")
         if vlan := interface.get("vlan"):
             if not 2 <= vlan <= 255:
                 raise bad_field(f"{field}.vlan", vlan, "Must be from 2 to 255.")
@@ -52,6 +58,22 @@ def _describe_access(interface: Json, kind: str, field: str, **defaults: str) ->
         raise bad_field(f"{field}.{kind}", len(configs), "At most one access config is supported.")
     for config in configs:
         config |= {"networkTier": "PREMIUM", **defaults, **config, "kind": "compute#accessConfig"}
+        if kind == "accessConfigs" and "publicPtrDomainName" in config and not config.get("setPublicPtr"):
+            why = "It can be set only if setPublicPtr is true."
+            raise bad_field(f"{field}.{kind}[0].publicPtrDomainName", config["publicPtrDomainName"], why)
+
+
+def access_configs(interface: Json) -> list[Json]:
+    return [*interface.get("accessConfigs", []), *interface.get("ipv6AccessConfigs", [])]
+
+
+def mac_address(instance: Json, interface: Json) -> str:
+    """42:01 and then the internal IPv4 address, or four bytes of a hash for an interface that has none."""
+    digest = hashlib.sha256(f"{instance['id']}/{interface['name']}".encode()).digest()
+    # The address of a Private Service Connect interface is not checked, so it may be any text.
+    is_in_subnetwork = "networkIP" in interface and "networkAttachment" not in interface
+    ending = IPv4Address(interface["networkIP"]).packed if is_in_subnetwork else digest[:4]
+    return f"42:01:{ending.hex(':')}"
 
 
 def connect(world: World, name: str, instance: Json, old: Json | None, cpus: int) -> None:
@@ -72,6 +94,8 @@ def connect(world: World, name: str, instance: Json, old: Json | None, cpus: int
         if subnetwork and interface != previous:
             _address_ipv4(world, name, interface, subnetwork, field)
             _address_ipv6(world, name, interface, subnetwork, field)
+            place_aliases(world, name, interface, subnetwork, field, version=6)
+        _link_access(name, interface)
         _address_externally(world, name, instance, interface, previous, field)
         interface["fingerprint"] = fingerprint({**interface, "fingerprint": None})
 
@@ -94,6 +118,14 @@ def _attach(world: World, name: str, interface: Json, field: str) -> Json | None
     return subnetwork
 
 
+def _link_access(name: str, interface: Json) -> None:
+    """A link to a security policy or a delegated prefix is taken on trust, because the sandbox holds neither."""
+    for config in access_configs(interface):
+        for key, collection in [("securityPolicy", "securityPolicies"), ("ipCollection", "publicDelegatedPrefixes")]:
+            if key in config:
+                config[key] = url(expand(config[key], region_scope(name), collection))
+
+
 def _take(world: World, name: str, pool: Pool, wanted: str | None, field: str) -> str:
     if wanted is None:
         return pool.allocate(world)
@@ -110,7 +142,7 @@ def _address_ipv4(world: World, name: str, interface: Json, subnetwork: Json, fi
         interface.pop("networkIP", None)
         return
     interface["networkIP"] = _take(world, name, Pool.of(subnetwork), interface.get("networkIP"), f"{field}.networkIP")
-    place_aliases(world, name, interface, subnetwork, f"{field}.aliasIpRanges")
+    place_aliases(world, name, interface, subnetwork, field, version=4)
 
 
 def _address_ipv6(world: World, name: str, interface: Json, subnetwork: Json, field: str) -> None:
@@ -172,5 +204,5 @@ def holdings(interface: Json) -> Iterator[str]:
     ipv6 = [config["externalIpv6"] for config in interface.get("ipv6AccessConfigs", [])]
     for address in filter(None, [interface.get("networkIP"), interface.get("ipv6Address"), *ipv6]):
         yield held_tag(subnetwork, address)
-    for alias in interface.get("aliasIpRanges", []):
+    for alias in aliases_of(interface):
         yield range_tag(subnetwork, alias.get("subnetworkRangeName", ""))

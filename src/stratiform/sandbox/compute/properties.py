@@ -23,6 +23,9 @@ def fill_metadata(body: Json) -> None:
     body["metadata"] = {"kind": "compute#metadata", "fingerprint": fingerprint(items)}
     if items:
         body["metadata"]["items"] = items
+    # A namespace with no entries does not exist.
+    if namespaces := {name: one for name, one in body.pop("partnerMetadata", {}).items() if one.get("entries")}:
+        body["partnerMetadata"] = namespaces
 
 
 def checked_tags(body: Json) -> list[str]:
@@ -48,6 +51,8 @@ def fill_scheduling(body: Json) -> None:
     if preemptible and (scheduling["automaticRestart"] or scheduling["onHostMaintenance"] != "TERMINATE"):
         why = "A preemptible instance needs automaticRestart false and onHostMaintenance TERMINATE."
         raise bad_field("scheduling.preemptible", "true", why)
+    if (timeout := scheduling.get("hostErrorTimeoutSeconds")) and timeout not in range(90, 331, 30):
+        raise bad_field("scheduling.hostErrorTimeoutSeconds", timeout, "Must be from 90 to 330, in steps of 30.")
     action = scheduling.get("instanceTerminationAction")
     can_end = preemptible or scheduling.keys() & {"maxRunDuration", "terminationTime"}
     if action and scheduling["provisioningModel"] == "STANDARD" and not can_end:

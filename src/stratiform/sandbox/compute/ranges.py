@@ -39,3 +39,11 @@ def spell(value: Address | Range) -> str:
     if isinstance(value, IPv6Address):
         return ":".join(f"{int(group, 16):x}" for group in value.exploded.split(":"))
     return str(value)
+
+
+def respelled(text: str | None) -> str | None:
+    """One spelling for a range, to compare it by. Anything else is left for its own check to refuse."""
+    try:
+        return spell(ip_network(text or ""))
+    except ValueError:
+        return text

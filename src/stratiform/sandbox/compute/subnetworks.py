@@ -16,7 +16,7 @@ from stratiform.sandbox.compute.networks import (
     route_name,
     subnetworks_of,
 )
-from stratiform.sandbox.compute.ranges import Range, contains, parse_range, spell
+from stratiform.sandbox.compute.ranges import Range, contains, parse_range, respelled, spell
 from stratiform.sandbox.compute.refusals import bad_field, check_fingerprint, in_use, required
 from stratiform.sandbox.compute.resources import Resources
 from stratiform.sandbox.compute.service import REGIONAL
@@ -33,9 +33,14 @@ _LOG_DEFAULTS = {"aggregationInterval": "INTERVAL_5_SEC", "flowSampling": 0.5, "
 
 
 def ranges_of(subnetwork: Json) -> list[Json]:
-    """Whatever has an `ipCidrRange`: the subnetwork itself, unless it is IPv6 only, and its secondary ranges."""
+    """Whatever has an IPv4 `ipCidrRange`: the subnetwork itself, unless it is IPv6 only, and its secondary ranges."""
     primary = [] if subnetwork.get("stackType") == "IPV6_ONLY" else [subnetwork]
-    return [*primary, *subnetwork.get("secondaryIpRanges", [])]
+    return [*primary, *secondary_ranges(subnetwork, 4)]
+
+
+def secondary_ranges(subnetwork: Json, version: int) -> list[Json]:
+    ranges = subnetwork.get("secondaryIpRanges", [])
+    return [one for one in ranges if (one.get("ipVersion") == "IPV6") == (version == 6)]
 
 
 def range_tag(subnetwork: str, range_name: str) -> str:
@@ -65,6 +70,7 @@ class Subnetworks(Resources):
         if "ipCidrRange" in body:
             body["gatewayAddress"] = str(ip_network(body["ipCidrRange"])[1])
         _fill_ipv6(world, body, network)
+        _fill_secondary_ipv6(world, name, body, old, network)
         _fill_logging(body)
         body["fingerprint"] = fingerprint({**body, "fingerprint": None})
 
@@ -105,7 +111,8 @@ def _keep_secondary_addresses(old: Json, new: Json) -> None:
     """A secondary range that stays keeps its addresses. A patch that gives it others is refused."""
     present = {one["rangeName"]: one["ipCidrRange"] for one in old.get("secondaryIpRanges", [])}
     for index, one in enumerate(new.get("secondaryIpRanges", [])):
-        if (addresses := present.get(one.get("rangeName"))) and one.setdefault("ipCidrRange", addresses) != addresses:
+        addresses = present.get(one.get("rangeName"))
+        if addresses and respelled(one.setdefault("ipCidrRange", addresses)) != respelled(addresses):
             field = f"secondaryIpRanges[{index}].ipCidrRange"
             raise bad_field(field, one["ipCidrRange"], f"Existing secondary range cannot be modified: {addresses}.")
 
@@ -158,12 +165,44 @@ def _fill_ipv6(world: World, body: Json, network: Json) -> None:
     field = "internalIpv6Prefix" if is_internal else "externalIpv6Prefix"
     body.pop("externalIpv6Prefix" if is_internal else "internalIpv6Prefix", None)
     if field not in body:
-        space = ip_network(network.get("internalIpv6Range", _EXTERNAL_IPV6) if is_internal else _EXTERNAL_IPV6)
-        number = world.store.next(f"prefixes:{space}") % 2 ** (64 - space.prefixlen)
-        body[field] = f"{space[number << 64]}/64"
+        body[field] = _next_prefix(world, network.get("internalIpv6Range") if is_internal else None)
     body[field] = body["ipv6CidrRange"] = spell(parse_range(body[field], field, version=6))
     if not is_internal:
         body["ipv6GceEndpoint"] = "VM_ONLY" if "ipCollection" in body else "VM_AND_FR"
+
+
+def _next_prefix(world: World, internal_range: str | None) -> str:
+    """A new /64 of a network's internal range, or else an external one."""
+    space = ip_network(internal_range or _EXTERNAL_IPV6)
+    number = world.store.next(f"prefixes:{space}") % 2 ** (64 - space.prefixlen)
+    return f"{space[number << 64]}/64"
+
+
+def _fill_secondary_ipv6(world: World, name: str, body: Json, old: Json | None, network: Json) -> None:
+    """A range comes from the network's internal range, or from the delegated prefix that `ipCollection` names."""
+    ranges, field = secondary_ranges(body, 6), "secondaryIpRanges.ipCidrRange"
+    if not ranges:
+        return
+    present = {one["rangeName"] for one in secondary_ranges(old or {}, 6)}
+    others = [row.body for row in subnetworks_of(world, body["network"]) if row.name != name]
+    taken = {one["ipCidrRange"] for other in others for one in secondary_ranges(other, 6)}
+    taken |= {one["ipv6CidrRange"] for one in [body, *others] if "ipv6CidrRange" in one}
+    for one in ranges:
+        if "reservedInternalRange" in one:
+            raise bad_field("secondaryIpRanges.reservedInternalRange", one["reservedInternalRange"], "Must be IPv4.")
+        if "ipCollection" in one:
+            one["ipCollection"] = url(expand(one["ipCollection"], scope_of(name), "publicDelegatedPrefixes"))
+        elif "ipCidrRange" in one and one["rangeName"] not in present:
+            raise bad_field(field, one["ipCidrRange"], "An IPv6 range can be given only with an ipCollection.")
+        elif "internalIpv6Range" not in network:
+            raise bad_field("secondaryIpRanges.ipVersion", "IPV6", "The network must have enableUlaInternalIpv6 set.")
+        if "ipCidrRange" not in one:
+            one["ipCidrRange"] = _next_prefix(world, None if "ipCollection" in one else network["internalIpv6Range"])
+        block = parse_range(one["ipCidrRange"], field, version=6)
+        if block.prefixlen != 64 or spell(block) in taken:
+            raise bad_field(field, block, "An IPv6 range must be a /64 that the network does not use yet.")
+        one["ipCidrRange"] = spell(block)
+        taken.add(spell(block))
 
 
 def _fill_logging(body: Json) -> None:

@@ -17,6 +17,8 @@ def build(world: World, environment: Json) -> None:
     }
     if scope == "locations":
         given |= {"autopilot": {"enabled": True}, "autoscaling": {"autoscalingProfile": "OPTIMIZE_UTILIZATION"}}
+    if pods := config["nodeConfig"].get("maxPodsPerNode"):
+        given["defaultMaxPodsConstraint"] = {"maxPodsPerNode": str(pods)}
     private = config["privateEnvironmentConfig"]["privateClusterConfig"]
     if "masterIpv4ReservedRange" in private:
         given["privateClusterConfig"] = {

@@ -68,7 +68,7 @@ def _in_version(request: Request, beta: Beta, method: str, answer: Json | Reply)
     if isinstance(answer, Reply):
         shown = _in_version(request, beta, method, json.loads(answer.content))
         return replace(answer, content=json.dumps(shown).encode())
-    if request.base == beta.base:
+    if request.is_beta:
         return beta.show(beta.response(method, answer, is_beta=True), request.query)
     return beta.response(method, answer, is_beta=False)
 

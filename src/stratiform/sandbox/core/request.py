@@ -62,10 +62,14 @@ class Request:
     def store(self) -> Store:
         return self.world.store
 
+    @property
+    def is_beta(self) -> bool:
+        return self.service.beta is not None and self.base == self.service.beta.base
+
     def visible(self, message: str, value: Json) -> Json:
         """A stored object without the fields that the called version of the API lacks."""
         beta = self.service.beta
-        return beta.visible(message, value, is_beta=self.base == beta.base) if beta else value
+        return beta.visible(message, value, is_beta=self.is_beta) if beta else value
 
     def flag(self, parameter: str) -> bool:
         return self.query.get(parameter, "").lower() == "true"

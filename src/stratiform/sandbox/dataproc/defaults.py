@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stratiform.sandbox.compute import api as compute
 from stratiform.sandbox.core import Json, World, invalid
-from stratiform.sandbox.dataproc import shape, software
+from stratiform.sandbox.dataproc import flexible, shape, software
 from stratiform.sandbox.protojson import at, duration, seconds
 
 SCOPE = "https://www.googleapis.com/auth/"
@@ -38,9 +38,7 @@ def default_bucket(purpose: str, project: str, region: str) -> str:
 
 def machine_choices(group: Json) -> list[str]:
     """The machine types that a group may use, best first."""
-    selections = at(group, "instanceFlexibilityPolicy.instanceSelectionList", [])
-    ranked = sorted(selections, key=lambda selection: selection.get("rank", 0))
-    return [name for selection in ranked for name in selection["machineTypes"]] or [group["machineTypeUri"]]
+    return [name for one in shape.selections(group) for name in one["machineTypes"]] or [group["machineTypeUri"]]
 
 
 def machine_of(project: str, zone: str, group: Json) -> Json:
@@ -51,9 +49,18 @@ def machine_of(project: str, zone: str, group: Json) -> Json:
     raise invalid(f"The resource 'projects/{project}/zones/{zone}/machineTypes/{short(choices[0])}' was not found")
 
 
+def disks_of(group: Json, machine: Json) -> Json:
+    """The disks of a group's VMs: the group's own settings, or those of the selection that has their machine type."""
+    chosen = (one for one in shape.selections(group) if machine["name"] in map(short, one["machineTypes"]))
+    given: Json = group.get("diskConfig") or next(chosen, {}).get("diskConfig", {})
+    hyperdisk = machine["name"].partition("-")[0] in HYPERDISK_FAMILIES
+    return {"bootDiskType": "hyperdisk-balanced" if hyperdisk else "pd-standard", "bootDiskSizeGb": 1000} | given
+
+
 def complete(world: World, cluster: Json, region: str) -> None:
     """Checks `cluster["config"]` and completes it in place. Groups of size 0 keep their settings for a later resize."""
     project, config = cluster["projectId"], cluster.setdefault("config", {})
+    flexible.expand(config)
     _complete_sizes(config)
     shape.check_config(config)
     shape.settle_lifecycle(config)
@@ -66,6 +73,8 @@ def complete(world: World, cluster: Json, region: str) -> None:
     _default_secondaries(config)
     for _, _, group in groups(config):
         _complete_group(project, zone, group, image)
+        if "/images/family/" in group["imageUri"]:
+            group["imageUri"] = compute.find_image(world, project, group["imageUri"])["selfLink"]
     _complete_secondaries(cluster, compute.region_of(zone))
 
     workers = config["masterConfig" if shape.is_single_node(config) else "workerConfig"]
@@ -100,12 +109,13 @@ def _complete_node_groups(cluster: Json, region: str) -> None:
 def _choose_machines(config: Json, image: software.Image) -> None:
     # Secondary workers follow the primary ones, whatever their own machineTypeUri says, unless they have a list.
     secondaries = config["secondaryWorkerConfig"]
-    secondaries.pop("machineTypeUri", None)
+    if "secondaryWorkerFlexibleConfig" not in config:
+        secondaries.pop("machineTypeUri", None)
     for _, _, group in groups(config):
         if at(group, "instanceFlexibilityPolicy.instanceSelectionList"):
             continue
         if group is secondaries:
-            group["machineTypeUri"] = machine_choices(config["workerConfig"])[0]
+            group.setdefault("machineTypeUri", machine_choices(config["workerConfig"])[0])
         group.setdefault("machineTypeUri", _default_machine(group, image))
 
 
@@ -131,6 +141,8 @@ def _zone(cluster: Json, region: str) -> str:
     if long := next((name for name in machines + cards if "/" in name), None):
         raise invalid(f"Auto zone placement needs short machine and accelerator names, but found '{long}'.")
     excluded = {short(name) for name in config["gceClusterConfig"].get("autoZoneExcludeZoneUris", [])}
+    if excluded and len(set(compute.zones_of(region)) - excluded) < 2:
+        raise invalid(f"Auto zone placement needs at least two zones of region '{region}' that are not excluded.")
     # With no zone that has everything, any will do: the lookups that follow name what is missing.
     offering = compute.zones_offering(region, machines, cards) or compute.zones_of(region)
     zones = [zone for zone in offering if zone not in excluded]
@@ -193,12 +205,10 @@ def _complete_group(project: str, zone: str, group: Json, image: software.Image)
             path = f"projects/{project}/zones/{zone}/acceleratorTypes/{short(card['acceleratorTypeUri'])}"
             raise invalid(f"The resource '{path}' was not found")
         card["acceleratorTypeUri"] = found["selfLink"]
-    disk = group.setdefault("diskConfig", {})
-    hyperdisk = machine["name"].partition("-")[0] in HYPERDISK_FAMILIES
-    disk.setdefault("bootDiskType", "hyperdisk-balanced" if hyperdisk else "pd-standard")
-    disk.setdefault("bootDiskSizeGb", 1000)
-    for field in disk.keys() & {"bootDiskProvisionedIops", "bootDiskProvisionedThroughput"}:
-        disk[field] = str(disk[field])
+    if not any(selection.get("diskConfig") for selection in shape.selections(group)):
+        disk = group["diskConfig"] = disks_of(group, machine)
+        for field in disk.keys() & {"bootDiskProvisionedIops", "bootDiskProvisionedThroughput"}:
+            disk[field] = str(disk[field])
     group["imageUri"] = _link(group.get("imageUri", image.uri), f"projects/{project}/global/images")
     group.setdefault("minCpuPlatform", "AUTOMATIC")
     group.setdefault("preemptibility", "NON_PREEMPTIBLE")

@@ -9,7 +9,8 @@ from copy import deepcopy
 
 from stratiform.sandbox.compute import api as compute
 from stratiform.sandbox.core import ApiError, Json, World
-from stratiform.sandbox.dataproc.defaults import groups, machine_of, short
+from stratiform.sandbox.dataproc.defaults import disks_of, groups, machine_of, short
+from stratiform.sandbox.dataproc.shape import attached_type
 from stratiform.sandbox.protojson import at
 
 SECONDARY = "sw"
@@ -107,8 +108,8 @@ def _provisioning(group: Json) -> str:
 
 def _instance(cluster: Json, role: str, name: str, group: Json) -> Json:
     project, zone = place(cluster)
-    gce, disk = cluster["config"]["gceClusterConfig"], group["diskConfig"]
     machine, provisioning = machine_of(project, zone, group), _provisioning(group)
+    gce, disk = cluster["config"]["gceClusterConfig"], disks_of(group, machine)
     lasting = provisioning == "NON_PREEMPTIBLE"
     cards = [
         {"acceleratorType": card["acceleratorTypeUri"], "acceleratorCount": card["acceleratorCount"]}
@@ -139,6 +140,7 @@ def _instance(cluster: Json, role: str, name: str, group: Json) -> Json:
         "disks": [
             {"boot": True, "autoDelete": True, "initializeParams": boot},
             *(deepcopy(scratch) for _ in range(disk.get("numLocalSsds", 0))),
+            *(_attached_disk(one, disk_types) for one in disk.get("attachedDiskConfigs", [])),
         ],
         "networkInterfaces": [interface],
         "guestAccelerators": cards,
@@ -153,6 +155,11 @@ def _instance(cluster: Json, role: str, name: str, group: Json) -> Json:
         },
     }
     return deepcopy({field: value for field, value in instance.items() if value})
+
+
+def _attached_disk(config: Json, disk_types: str) -> Json:
+    parameters = {field: str(config[field]) for field in config.keys() - {"type", "diskType"}}
+    return {"autoDelete": True, "initializeParams": parameters | {"diskType": f"{disk_types}/{attached_type(config)}"}}
 
 
 def _metadata(cluster: Json, role: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from stratiform.sandbox.core import Json, invalid
-from stratiform.sandbox.dataproc import shape
+from stratiform.sandbox.dataproc import flexible, shape
 from stratiform.sandbox.protojson import assign, at, check_labels, mask_key
 
 SYSTEM_LABELS = "goog-dataproc-"
@@ -11,6 +11,8 @@ SIZES = {
     "config.workerConfig.numInstances": "workers",
     "config.secondaryWorkerConfig.numInstances": "secondary workers",
 }
+# Each flexible config's size, and that of the group that it stands for.
+FLEXIBLE_SIZES = {field.replace("Config.", "FlexibleConfig."): field for field in SIZES}
 FRACTION = "config.secondaryWorkerConfig.startupConfig.requiredRegistrationFraction"
 ACCOUNTS = "config.securityConfig.identityConfig.userServiceAccountMapping"
 LIFECYCLE = ("idleDeleteTtl", "autoDeleteTtl", "autoDeleteTime", "idleStopTtl", "autoStopTtl", "autoStopTime")
@@ -20,6 +22,7 @@ FIELDS = (
     FRACTION,
     ACCOUNTS,
     *SIZES,
+    *FLEXIBLE_SIZES,
     *(f"config.lifecycleConfig.{name}" for name in LIFECYCLE),
 )
 BY_KEY = {mask_key(field): field for field in FIELDS}
@@ -54,11 +57,15 @@ def patched(cluster: Json, body: Json, mask: str) -> Json:
 def _patch_config(cluster: Json, wanted: Json, body: Json, fields: set[str]) -> None:
     if ACCOUNTS in fields and not at(cluster, ACCOUNTS):
         raise invalid("Only a multi-tenant cluster has a service account mapping to update.")
+    for field in fields.intersection(SIZES if flexible.is_flexible(cluster["config"]) else FLEXIBLE_SIZES):
+        raise invalid(f"{field} cannot be updated: a cluster has either flexible configs or ordinary ones.")
     for field in fields:
         if field.endswith(("autoDeleteTtl", "autoStopTtl")):
             assign(wanted, field.removesuffix("Ttl") + "Time", None)
     for field in fields:
         assign(wanted, field, at(body, field, CLEARED.get(field)))
+        if field in FLEXIBLE_SIZES:
+            assign(wanted, FLEXIBLE_SIZES[field], at(body, field, 0))
     config = wanted["config"]
     if shape.is_single_node(config) != shape.is_single_node(cluster["config"]):
         raise invalid("A resize cannot turn a single node cluster into a standard one, or the other way round.")

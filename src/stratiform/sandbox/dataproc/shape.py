@@ -4,13 +4,14 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from stratiform.sandbox.core import Json, invalid, timestamp
-from stratiform.sandbox.protojson import at, duration, instant, seconds, without_zeros
+from stratiform.sandbox.protojson import at, check_labels, duration, instant, seconds, without_zeros
 
 NAME = re.compile(r"[a-z]([-a-z0-9]{0,49}[a-z0-9])?")
 NODE_GROUP_ID = re.compile(r"[a-zA-Z0-9][\w-]{1,31}[a-zA-Z0-9]", re.ASCII)
 ALLOW_ZERO_WORKERS = "dataproc:dataproc.allow.zero.workers"
 MAX_LABELS = 32
 MAX_GROUP_SIZE = 1000
+ATTACHED_TYPES = ("hyperdisk-balanced", "hyperdisk-extreme", "hyperdisk-ml", "hyperdisk-throughput")
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 MAPS = {
@@ -21,6 +22,7 @@ MAPS = {
 OPTIONAL = {
     "internalIpOnly",
     "enableSecureBoot",
+    "enableSsh",
     "enableVtpm",
     "enableIntegrityMonitoring",
     "requiredRegistrationFraction",
@@ -46,6 +48,16 @@ def is_single_node(config: Json) -> bool:
 
 def size(config: Json, group: str) -> int:
     return int(at(config, f"{group}.numInstances", 0))
+
+
+def selections(group: Json) -> list[Json]:
+    """A group's instance selections, best first."""
+    return sorted(at(group, "instanceFlexibilityPolicy.instanceSelectionList", []), key=lambda one: one.get("rank", 0))
+
+
+def attached_type(disk: Json) -> str:
+    """Compute's name for an attached disk's type, which the deprecated `diskType` spells as an enum."""
+    return str(disk.get("type") or disk.get("diskType", "HYPERDISK_BALANCED").lower().replace("_", "-"))
 
 
 def check_sizes(config: Json) -> None:
@@ -74,6 +86,14 @@ def check_config(config: Json) -> None:
     check_sizes(config)
     if at(config, "gceClusterConfig.networkUri") and at(config, "gceClusterConfig.subnetworkUri"):
         raise invalid("Cannot specify both network_uri and subnetwork_uri.")
+    for other in ("autoZoneExcludeZoneUris", "multiZoneConfig"):
+        if at(config, "gceClusterConfig.zoneUri") and at(config, f"gceClusterConfig.{other}"):
+            raise invalid(f"Only one of zoneUri and {other} can be set.")
+    if config.get("diagnosticBucket", "").startswith("gs://"):
+        raise invalid("diagnosticBucket must be a bucket's name, not a gs:// URI.")
+    for field, low, high in [("requestedRunDuration", 10 * MINUTE, 7 * DAY), ("schedulingTimeout", 0, 13 * DAY)]:
+        if span := at(config, f"schedulingConfig.{field}"):
+            config["schedulingConfig"][field] = duration(seconds(span, field, low, high))
     if at(config, "workerConfig.minNumInstances", 0) > size(config, "workerConfig"):
         raise invalid("The workers' min_num_instances cannot be greater than their num_instances.")
     for name in ("masterConfig", "workerConfig"):
@@ -89,17 +109,28 @@ def check_config(config: Json) -> None:
             raise invalid(f"Initialization action '{action.get('executableFile', '')}' is not a gs:// object.")
 
 
+def _check_disks(group: Json) -> None:
+    own, selected = group.get("diskConfig", {}), [one.get("diskConfig", {}) for one in selections(group)]
+    if any(selected) and (own or not all(selected)):
+        raise invalid("If one instance selection has a diskConfig, all must have one and the group must have none.")
+    for disks in (own, *selected):
+        if disks.get("bootDiskSizeGb", 10) < 10:
+            raise invalid("A boot disk must have at least 10 GB.")
+        if not 0 <= disks.get("numLocalSsds", 0) <= 24:
+            raise invalid("An instance can have 0 to 24 local SSDs.")
+        for kind in map(attached_type, disks.get("attachedDiskConfigs", [])):
+            if kind not in ATTACHED_TYPES:
+                raise invalid(f"An attached disk's type must be one of {', '.join(ATTACHED_TYPES)}, not '{kind}'.")
+
+
 def check_group(group: Json) -> None:
-    if at(group, "diskConfig.bootDiskSizeGb", 10) < 10:
-        raise invalid("A boot disk must have at least 10 GB.")
-    if not 0 <= at(group, "diskConfig.numLocalSsds", 0) <= 24:
-        raise invalid("An instance can have 0 to 24 local SSDs.")
+    _check_disks(group)
     if not 0 <= at(group, "startupConfig.requiredRegistrationFraction", 0) <= 1:
         raise invalid("required_registration_fraction must be between 0 and 1.")
     mix = at(group, "instanceFlexibilityPolicy.provisioningModelMix", {})
     if mix.get("standardCapacityBase", 0) < 0 or not 0 <= mix.get("standardCapacityPercentAboveBase", 0) <= 100:
         raise invalid("A provisioning model mix needs a base of 0 or more and a percentage from 0 to 100.")
-    for selection in at(group, "instanceFlexibilityPolicy.instanceSelectionList", []):
+    for selection in selections(group):
         if not selection.get("machineTypes"):
             raise invalid("Each instance selection needs at least one machine type.")
     for accelerator in group.get("accelerators", []):
@@ -115,6 +146,7 @@ def _check_node_groups(entries: list[Json]) -> None:
     for entry in entries:
         if "DRIVER" not in at(entry, "nodeGroup.roles", []):
             raise invalid("An auxiliary node group must have the role DRIVER.")
+        check_labels(at(entry, "nodeGroup.labels", {}), MAX_LABELS)
         check_group(at(entry, "nodeGroup.nodeGroupConfig", {}))
         _check_count(size(entry, "nodeGroup.nodeGroupConfig"))
 

@@ -9,8 +9,15 @@ from stratiform.sandbox.dns.record_data import is_dns_name, network_url
 from stratiform.sandbox.dns.service import bad_value, duplicate, required
 
 ENTITY = "entity.managedZone"
-_PRIVATE_ONLY = ("privateVisibilityConfig", "forwardingConfig", "peeringConfig", "reverseLookupConfig")
+_PRIVATE_ONLY = (
+    "privateVisibilityConfig",
+    "forwardingConfig",
+    "peeringConfig",
+    "reverseLookupConfig",
+    "serviceDirectoryConfig",
+)
 NETWORK_URL = r"https?://[^/]+/compute/\w+/projects/[^/]+/global/networks/[^/]+"
+_NAMESPACE_URL = r"https://servicedirectory\.googleapis\.com/v1\w*/projects/[^/]+/locations/[^/]+/namespaces/[^/]+"
 _KEY_SPECS: list[Json] = [
     {"keyType": "keySigning", "algorithm": "rsasha256", "keyLength": 2048},
     {"keyType": "zoneSigning", "algorithm": "rsasha256", "keyLength": 1024},
@@ -35,7 +42,10 @@ def settled(given: Json) -> Json:
         "privateVisibilityConfig": _visibility,
         "forwardingConfig": _forwarding,
         "peeringConfig": _peering,
+        "serviceDirectoryConfig": _service_directory,
     }
+    if "reverseLookupConfig" in zone:
+        zone["reverseLookupConfig"] = {"kind": "dns#managedZoneReverseLookupConfig"}
     for name, settle in parts.items():
         if (part := zone.pop(name, None)) and (part := settle(part)):
             zone[name] = part
@@ -48,8 +58,9 @@ def _check_together(zone: Json) -> None:
         raise invalid(f"'{ENTITY}.{used[0]}' can be set only on a private zone.")
     if zone["visibility"] == "private" and zone.get("dnssecConfig", {}).get("state", "off") != "off":
         raise invalid("DNSSEC can be turned on only for a public zone.")
-    if "forwardingConfig" in zone and "peeringConfig" in zone:
-        raise invalid("A zone cannot have both forwardingConfig and peeringConfig.")
+    for other in ("peeringConfig", "serviceDirectoryConfig"):
+        if "forwardingConfig" in zone and other in zone:
+            raise invalid(f"A zone cannot have both forwardingConfig and {other}.")
 
 
 def _dnssec(config: Json) -> Json:
@@ -90,6 +101,13 @@ def _peering(config: Json) -> Json:
     return {"targetNetwork": target, "kind": kind}
 
 
+def _service_directory(config: Json) -> Json:
+    kind, link = "dns#managedZoneServiceDirectoryConfig", config.get("namespace", {}).get("namespaceUrl", "")
+    if not re.fullmatch(_NAMESPACE_URL, link):
+        raise bad_value(f"{ENTITY}.serviceDirectoryConfig.namespace.namespaceUrl", link)
+    return {"namespace": {"namespaceUrl": link, "kind": f"{kind}Namespace"}, "kind": kind}
+
+
 def _forwarding(config: Json) -> Json:
     kind = "dns#managedZoneForwardingConfig"
     targets = []
@@ -106,4 +124,6 @@ def _forwarding(config: Json) -> Json:
                 raise bad_value(f"{field}.{name}", target[name]) from None
         # hashicorp/google panics on a target without this key, so Google must always send it.
         targets.append({"ipv4Address": "", **target, "kind": f"{kind}NameServerTarget"})
-    return {**config, "targetNameServers": targets, "kind": kind} if targets else {}
+    endpoints = [{**one, "kind": f"{kind}OutboundEndpoint"} for one in config.get("outboundEndpoints", [])]
+    lists = {name: items for name, items in (("targetNameServers", targets), ("outboundEndpoints", endpoints)) if items}
+    return {**lists, "kind": kind} if lists else {}
