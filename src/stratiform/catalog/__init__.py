@@ -27,6 +27,11 @@ class _Lazy(Mapping[str, T], Generic[T]):
         return len(self._classes)
 
 
+def short_name(type_name: str) -> str:
+    """A type's name without `google_` or `stratiform_`, as the other front ends have it."""
+    return type_name.partition("_")[2]
+
+
 RESOURCES: Mapping[str, ResourceType] = _Lazy(
     {
         "google_composer_environment": "composer.environment:Environment",

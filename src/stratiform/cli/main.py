@@ -87,6 +87,37 @@ def nodes(
     show(look_up(cluster, project, region), form)
 
 
+Type = Annotated[str, typer.Argument(metavar="TYPE", help="A resource type, with or without google_.")]
+_STATUSES = "The exit status is 3 for what does not exist, 4 for what you may not read, and 1 for any other failure."
+
+
+@app.command(epilog=f"{_STATUSES}\n\n\b\nExample:\n  stratiform get dataproc_cluster demo/us-central1/etl")
+def get(
+    type_name: Type, object_id: Annotated[str, typer.Argument(metavar="ID", help="Any id that an import takes.")]
+) -> None:
+    """Print a live object as JSON, under the names of its arguments and attributes. Secrets are left out."""
+    from stratiform.cli import objects
+
+    objects.get(type_name, object_id)
+
+
+@app.command(
+    "list",
+    epilog=f"{_STATUSES}\n\n\b\nExample:\n  stratiform list dataproc_cluster --project demo --region us-central1",
+)
+def list_all(
+    type_name: Type,
+    project: Annotated[str, typer.Option(help="Their project. Defaults to GOOGLE_PROJECT.")] = "",
+    region: Annotated[str, typer.Option(help="Their region or location. Defaults to GOOGLE_REGION.")] = "",
+    zone: Annotated[str, typer.Option(help="Their zone, for VMs. Defaults to GOOGLE_ZONE.")] = "",
+    managed_zone: Annotated[str, typer.Option(help="Their Cloud DNS zone, for records.")] = "",
+) -> None:
+    """Print the live objects of one type as a JSON list, each as `get` prints it."""
+    from stratiform.cli import objects
+
+    objects.list_all(type_name, project=project, region=region, zone=zone, managed_zone=managed_zone)
+
+
 def main() -> None:
     try:
         app()

@@ -2,17 +2,18 @@
 
 import json
 import re
+from collections.abc import Mapping
 
 from stratiform.engine.clean import clean
 from stratiform.engine.remedies import Remedies
 from stratiform.schema import FromProvider, Resource
 from stratiform.schema.spelling import region_of, relative
-from stratiform.values import Problem, State, amended
+from stratiform.values import Problem, State, Value, amended
 
 _PLACEHOLDER = r"\{(\w+)\}"
 
 
-def id_of(resource: Resource, state: State) -> str:
+def id_of(resource: Resource, state: Mapping[str, Value]) -> str:
     return resource.path.format_map(state)
 
 

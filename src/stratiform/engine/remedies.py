@@ -18,6 +18,10 @@ class Remedies:
         """How to start managing an object that exists."""
         return "run this again."
 
+    def supply(self, name: str) -> str:
+        """A whole sentence on how to give an argument without which an object cannot be found."""
+        return f"Give `{name}`."
+
     def ignore(self, path: Path) -> str:
         """How to leave an argument as it is, whatever the configuration says."""
         return "leave it out"

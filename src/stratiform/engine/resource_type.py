@@ -7,6 +7,7 @@ read-only. docs/architecture.md shows the order in which the hooks run.
 from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar
 
+from stratiform.cloud import path_to
 from stratiform.engine.patch_request import PatchRequest
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.proposal import Effect, Plan, Proposal
@@ -14,7 +15,8 @@ from stratiform.engine.session import Lookup, Reading
 from stratiform.engine.steps import Create, Delete, Steps
 from stratiform.engine.transition import Transition
 from stratiform.schema import Change, Patch, Read, Resource
-from stratiform.values import Diagnostic, Doubt, Json, Problem, State
+from stratiform.schema.spelling import last_segment
+from stratiform.values import Diagnostic, Doubt, Json, Problem, State, dig
 
 
 class Deciding:
@@ -93,6 +95,17 @@ class ResourceType(Deciding):
     def fetch(self, lookup: Lookup, /) -> Json | None:
         """The live object, or None if it is gone."""
         return lookup.find(lookup.path, self.resource.listed_as, self.resource.listed_by)
+
+    def fetch_all(self, lookup: Lookup, /) -> Iterable[tuple[State, Json]]:
+        """Each live object in the place that `lookup.state` gives, with the arguments that tell it from the others."""
+        resource = self.resource
+        own = [name for name in resource.path_arguments if name not in resource.scope]
+        key = resource.listed_as or resource.collection.rpartition("/")[2]
+        for live in lookup.api.items(path_to(resource.collection, lookup.state), key):
+            names = [dig(live, resource.by_path[name].api or resource.listed_by.strip("{}")) for name in own]
+            # An item may give a whole path for its name.
+            names = [last_segment(name) if name.startswith("projects/") else name for name in names]
+            yield State(dict(zip(own, names, strict=True))), live
 
     def read_related(self, state: State, lookup: Lookup, live: Json, /) -> None:
         """Add attributes from another API, inside `lookup.related`. `lookup.prior` has their previous values."""

@@ -68,6 +68,8 @@ class Lookup(Session):
         """As stored before this command, or None if nothing was."""
         self.beta = purpose is not Purpose.DATA_SOURCE and beta.is_selected(resource, state, private)
         """Whether `api` is the beta API."""
+        self.listed: Json | None = None
+        """The object as `fetch_all` gave it, if it came from there."""
 
     @property
     def project(self) -> str | None:

@@ -133,6 +133,16 @@ class Resource(Declaration):
         return re.findall(r"\{(\w+)\}", self.path)
 
     @cached_property
+    def collection(self) -> str:
+        """The REST path at which objects of this type are listed."""
+        return re.sub(r"(/\{\w+\})+$", "", self.path)
+
+    @cached_property
+    def scope(self) -> list[str]:
+        """The arguments that say where to list, such as the project and the region."""
+        return re.findall(r"\{(\w+)\}", self.collection)
+
+    @cached_property
     def updatable(self) -> bool:
         """Whether any argument can change in place."""
         return any(isinstance(field.update, Patch) for field in self.by_path.values())

@@ -58,6 +58,7 @@ POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc
     delete=DELETE,
     imports=("projects/{project}/regions/{location}/autoscalingPolicies/{policy_id}",
              "{project}/{location}/{policy_id}", "{location}/{policy_id}"),
+    listed_as="policies",
     identity=("project", "location", "policy_id"),
     timeouts={"create": 20, "update": 20, "delete": 20},
     rules=(some_weight,),

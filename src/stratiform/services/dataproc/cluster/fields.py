@@ -206,6 +206,7 @@ CLUSTER = Resource("google_dataproc_cluster", "A Dataproc cluster, with the addr
     timeouts={"create": 45, "update": 45, "delete": 45},
     status=Status("status.state", _BUSY, failed=("ERROR",), detail="status.detail", resting=("RUNNING", "STOPPED")),
     listed_as="clusters",
+    listed_by="{clusterName}",
     attribution=False,
     rules=rules.CLUSTER,
     attributes=paths.ALL,

@@ -3,8 +3,10 @@
 The keys of `records` in state are the names that it owns. Nothing else is ever deleted.
 """
 
-from stratiform.engine import Lookup, PrivateState, Proposal, Reading, ResourceType
-from stratiform.services.dns.changes import Zone
+from collections.abc import Iterator
+
+from stratiform.engine import Lookup, PrivateState, Proposal, Purpose, Reading, ResourceType
+from stratiform.services.dns.changes import Zone, key_of
 from stratiform.services.dns.codecs import canonical, same_values
 from stratiform.services.dns.fields import BY_CHANGE, planned_values, shorten_zone
 from stratiform.services.dns.ownership import Ownership
@@ -41,12 +43,27 @@ class Records(ResourceType):
     def fetch(self, lookup: Lookup) -> Json | None:
         """The live record set of each name that it owns, by key. It is gone when they all are, or its zone is."""
         zone = Zone(lookup)
+        if lookup.listed:
+            return lookup.listed
+        if lookup.purpose is Purpose.DATA_SOURCE:
+            # Nothing says which names are owned, so it is all of the type.
+            listed = self.fetch_all(lookup) if lookup.api.find(zone.path) else ()
+            return next((live for names, live in listed if names["type"] == lookup.state["type"]), None)
         if keys := names_by_key(lookup.state):
             return Json(zone.find_all(Ownership(lookup).ours(keys))) or None
         return None if lookup.api.find(zone.path) is None else Json({})
 
+    def fetch_all(self, lookup: Lookup) -> Iterator[tuple[State, Json]]:
+        by_type: dict[str, Json] = {}
+        for record in lookup.api.items(f"{Zone(lookup).path}/rrsets", "rrsets"):
+            if record.get("rrdatas"):
+                by_type.setdefault(record["type"], Json({}))[key_of(record)] = record
+        return ((State({"type": record_type}), records) for record_type, records in by_type.items())
+
     def adjust_state(self, state: State, reading: Reading) -> None:
         records = {}
+        if reading.purpose is Purpose.DATA_SOURCE:
+            records = {each["name"]: each["rrdatas"] for each in reading.live.values()}
         for key, name in names_by_key(state).items():
             if record := reading.live.get(key):
                 typed, values = state["records"][name], record.get("rrdatas", [])
