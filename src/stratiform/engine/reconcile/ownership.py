@@ -13,8 +13,10 @@ from stratiform.values import (
     UNKNOWN,
     Diagnostic,
     Diagnostics,
+    Key,
     Path,
     State,
+    Value,
     copy_at,
     describe,
     find_all,
@@ -109,18 +111,25 @@ def remember_given(resource: Resource, proposal: Proposal, kept: list[Change]) -
     if proposal.prior is None:
         filled |= set(_blocks_left_to_google(resource.fields, config, ()))
     owned_by_google = [name for name, field in given.items() if _stands_when_removed(field)]
+    for field, name, (wanted,) in _keyed_arguments(resource, config):
+        owned_by_google += [] if omitted(field, wanted) else [name]
     return private.set(FILLED, sorted(filled)).set(GIVEN, sorted(owned_by_google))
 
 
 def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: State) -> Iterator[Diagnostic]:
     """Warn of each argument that was taken out of the configuration, and whose value stays all the same."""
     given = proposal.private[GIVEN]
-    for field, path in _arguments(resource.fields, proposal.config, ()) if given else ():
-        stored = lookup(proposal.prior, path)
-        removed = describe(path) in given and omitted(field, lookup(proposal.config, path))
-        if removed and stored and lookup(planned, path) == stored:
+    if not given:
+        return
+    states = (proposal.config, proposal.prior, planned)
+    arguments = [
+        (field, describe(path), [lookup(state, path) for state in states])
+        for field, path in _arguments(resource.fields, proposal.config, ())
+    ]
+    for field, name, (wanted, stored, kept) in (*arguments, *_keyed_arguments(resource, *states)):
+        if name in given and omitted(field, wanted) and stored and kept == stored:
             detail = (
-                f"`{describe(path)}` was removed from the configuration, and an omitted value stays as it is. "
+                f"`{name}` was removed from the configuration, and an omitted value stays as it is. "
                 "To change it, set it to the value that you want. This warning ends with the resource's next update."
             )
             yield warning(f"Removing `{field.name}` changes nothing", detail)
@@ -139,6 +148,28 @@ def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterato
             for index, block in enumerate(blocks if isinstance(blocks, list) else ()):
                 if block is not UNKNOWN:
                     yield from _arguments(field.fields, block, (*above, field.name, index))
+
+
+def _keyed_arguments(
+    resource: Resource, config: State, *others: State | None
+) -> Iterator[tuple[Field, str, list[Value]]]:
+    """The arguments that Google would own in blocks that have a key: each one's name, and its value in each state."""
+    for field, path in _arguments(resource.fields, config, ()):
+        if not field.key:
+            continue
+        key = resource.by_path[f"{field.path}.{field.key}"]
+        wanted, *rest = (_members(state, path) for state in (config, *others))
+        for block in (block for block in wanted if block[key.name] is not UNKNOWN):
+            name = block[key.name]
+            partners = [first([each for each in blocks if same(key, name, each[key.name])]) for blocks in rest]
+            for child in filter(_stands_when_removed, field.fields):
+                values = [each.get(child.name) for each in (block, *partners)]
+                yield child, describe((*path, Key(name), child.name)), values
+
+
+def _members(state: State | None, path: Path) -> list[State]:
+    blocks = lookup(state, path)
+    return [block for block in blocks if block is not UNKNOWN] if isinstance(blocks, list) else []
 
 
 def _blocks_left_to_google(fields: tuple[Field, ...], config: State, path: Path) -> Iterator[str]:

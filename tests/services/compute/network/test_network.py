@@ -178,3 +178,12 @@ def test_a_doubt_stops_a_replacement_before_the_delete(driver, sandbox):
     network, before = driver.create(TYPE, MAIN), sandbox.api("GET", PATH)["id"]
     assert "leave you with none" in network.apply(MAIN | {"internal_ipv6_range": "fd20:1:2::/48"}).errors
     assert sandbox.api("GET", PATH)["id"] == before
+
+
+@pytest.mark.parametrize("deleted", [True, False])
+def test_editing_whether_the_default_route_is_deleted_is_warned_of(driver, sandbox, deleted):
+    network = driver.create(TYPE, MAIN | {"delete_default_routes_on_create": deleted})
+    assert not network.warnings
+    network.converge(MAIN | {"delete_default_routes_on_create": not deleted})
+    assert "counts only when the network is created" in network.warnings
+    assert ("main" in networks_with_a_default_route(sandbox)) is not deleted

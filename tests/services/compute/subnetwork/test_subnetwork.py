@@ -201,3 +201,12 @@ def test_only_a_change_of_an_ipv6_access_type_that_is_set_is_warned_of(create):
     assert not subnet.warnings
     assert subnet.action(external | {"ipv6_access_type": "INTERNAL"}) == "update"
     assert "cannot change once it is set" in subnet.warnings
+
+
+def test_removing_a_secondary_ranges_addresses_is_warned_of_wherever_its_block_is(create):
+    services = {"range_name": "services", "ip_cidr_range": "10.5.0.0/20"}
+    subnet = create(DATA | {"secondary_ip_range": [PODS, services]})
+    assert (subnet.action(DATA | {"secondary_ip_range": [services, PODS]}), subnet.warnings) == ("none", "")
+    assert subnet.action(DATA | {"secondary_ip_range": [services, {"range_name": "pods"}]}) == "none"
+    assert '`secondary_ip_range["pods"].ip_cidr_range` was removed' in subnet.warnings
+    assert "services" not in subnet.warnings

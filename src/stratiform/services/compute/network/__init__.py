@@ -1,12 +1,14 @@
 """google_compute_network."""
 
-from stratiform.engine import Proposal, ResourceType, Transition
+from collections.abc import Iterator
+
+from stratiform.engine import Plan, Proposal, ResourceType, Transition
 from stratiform.engine.steps import Delete, Steps
 from stratiform.services.common.in_use import explain_in_use
 from stratiform.services.compute.network import steps
 from stratiform.services.compute.network.fields import NETWORK
 from stratiform.services.compute.network.methods import ROUTING
-from stratiform.values import UNKNOWN, State
+from stratiform.values import UNKNOWN, Diagnostic, State, warning
 
 
 class Network(ResourceType):
@@ -23,6 +25,15 @@ class Network(ResourceType):
             planned["bgp_always_compare_med"] = False
         elif UNKNOWN in (clears, mode):
             planned["bgp_always_compare_med"] = UNKNOWN
+
+    def check_plan(self, plan: Plan) -> Iterator[Diagnostic]:
+        name = "delete_default_routes_on_create"
+        if plan.touches(name) and not plan.replace:
+            detail = (
+                "It counts only when the network is created, so this plan leaves its routes as they are. Add or delete "
+                f"the route to the internet yourself, or {plan.remedies.replace}."
+            )
+            yield warning(f"Editing `{name}` changes nothing", detail, (name,))
 
     def delete_steps(self, delete: Transition) -> Steps:
         return [Delete(explain=explain_in_use)]
