@@ -24,10 +24,11 @@ SCRIPT, SALES = (ROOT / "examples" / "spark-pipeline" / name for name in ("to_pa
 RESULT = "Total for Lisbon: 165"
 
 
-def bare():
+def bare(session):
     """Spark keeps its defaults, except that it stays on loopback and has no web interface, as in the sandbox."""
     command = [spark_home() / "bin" / "spark-submit", "--conf", "spark.ui.enabled=false", SCRIPT, SALES, "sales"]
-    variables = {"SPARK_HOME": str(spark_home()), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    variables = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", **session.environment}
+    variables |= {"SPARK_HOME": str(spark_home()), "PYSPARK_PYTHON": sys.executable}
     with tempfile.TemporaryDirectory() as directory:
         started = time.time()
         done = subprocess.run(command, cwd=directory, env=os.environ | variables, capture_output=True, text=True)
@@ -57,9 +58,13 @@ def main(rounds):
         sandbox.api("POST", "/storage/v1/b", {"name": "code"}, project="demo")
         for path in (SCRIPT, SALES):
             upload(sandbox, f"gs://code/{path.name}", path.read_bytes())
-        pairs = [(bare(), as_a_job(sandbox, f"round-{number}")) for number in range(rounds)]
-    alone, jobs = zip(*pairs, strict=True)
-    for title, times in {"spark-submit": alone, "Job": jobs, "Difference": [b - a for a, b in pairs]}.items():
+        alone, jobs = [], []
+        for number in range(rounds):
+            alone.append(bare(session))
+            jobs.append(as_a_job(sandbox, f"round-{number}"))
+            print(f"Round {number + 1}: {alone[-1]:.1f} s and {jobs[-1]:.1f} s, load {os.getloadavg()[0]:.1f}")
+    differences = [job - one for one, job in zip(alone, jobs, strict=True)]
+    for title, times in {"spark-submit": alone, "Job": jobs, "Difference": differences}.items():
         print(f"{title}: median {statistics.median(times):.1f} s, from {min(times):.1f} to {max(times):.1f}")
 
 
