@@ -55,6 +55,13 @@ def load(service):
     return import_module(f"tests.drop_in.cases.{service}")
 
 
+def resource_cases(service):
+    """The service's cases, and those with arguments that upstream lacks, without the data sources."""
+    has_extras = (Path(__file__).parents[1] / "extras" / f"{service}.py").exists()
+    extras = import_module(f"tests.drop_in.extras.{service}").CASES if has_extras else []
+    return [case for case in (*load(service).CASES, *extras) if not case.is_data]
+
+
 def without_indices(path):
     return ".".join(step for step in path.split(".") if not step.isdigit())
 
