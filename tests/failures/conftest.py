@@ -1,7 +1,7 @@
 import pytest
 
 from stratiform.cloud import retry
-from stratiform.engine import Call, pending
+from stratiform.engine import pending
 from tests.failures.life import Life
 from tests.failures.subjects import SUBJECTS, prepare
 
@@ -17,13 +17,6 @@ def short_pauses(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_wait_for_hours(monkeypatch):
     """A test that goes wrong would otherwise wait out the resource's own timeout."""
-    start_clock = Call.start_clock
-
-    def start_short_clock(call, *arguments, **options):
-        start_clock(call, *arguments, **options)
-        call.deadline = call.deadline.within(LONGEST_STEP_SECONDS)
-
-    monkeypatch.setattr(Call, "start_clock", start_short_clock)  # TRANSITION
     deadline_for = pending.deadline_for
     monkeypatch.setattr(pending, "deadline_for", lambda *given: deadline_for(*given).within(LONGEST_STEP_SECONDS))
 

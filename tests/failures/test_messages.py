@@ -5,7 +5,6 @@ import re
 import pytest
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Call
 from stratiform.engine.runner.run import Run
 from stratiform.values import Problem
 from tests.failures.life import NAME
@@ -61,7 +60,6 @@ def bug(*_):
 def test_a_bug_after_google_accepted_the_create_loses_nothing(life, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Run, "finish", lambda *given, finish=Run.finish: bug(finish(*given)))
-        patch.setattr(Call, "write", lambda *given, write=Call.write, **more: bug(write(*given, **more)))  # TRANSITION
         error = only_error(life.do("create"))
     assert "Stratiform hit a bug of its own: KeyError in bug (test_messages.py:" in error
     assert SECRET not in error
@@ -71,7 +69,6 @@ def test_a_bug_after_google_accepted_the_create_loses_nothing(life, monkeypatch)
 @pytest.mark.parametrize("hook", ["fetch", "adjust_state"])
 def test_a_bug_in_a_read_keeps_the_state(life, monkeypatch, hook):
     stored = life.do("create").state
-    hook = hook if hasattr(life.resource.handler, hook) else "observe"  # TRANSITION
     monkeypatch.setattr(life.resource.handler, hook, bug)
     assert life.resource.refresh() == stored
     assert "Stratiform hit a bug of its own" in only_error(life.resource)

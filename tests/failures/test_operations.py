@@ -5,7 +5,6 @@ import json
 import pytest
 
 from stratiform.cloud import Deadline, operations
-from stratiform.engine import Update
 from stratiform.engine.runner.run import Run
 from tests.failures.life import NAME
 from tests.failures.subjects import SUBJECTS
@@ -197,11 +196,7 @@ def test_a_failed_operation_shows_the_innermost_reason_and_its_name(life):
 
 @for_types(lambda subject: subject.piecemeal)
 def test_an_update_that_fails_half_way_keeps_what_changed(life, monkeypatch):
-    subject, resource, send = life.subject, life.do("create"), Update.send
-
-    def send_and_refuse_the_next(update):
-        send(update)
-        life.spoil_writes(status=400)
+    subject, resource = life.subject, life.do("create")
 
     def record_and_refuse_the_next(run, step, record=Run.record):
         record(run, step)
@@ -209,7 +204,6 @@ def test_an_update_that_fails_half_way_keeps_what_changed(life, monkeypatch):
             life.spoil_writes(status=400)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Update, "send", send_and_refuse_the_next)  # TRANSITION
         patch.setattr(Run, "record", record_and_refuse_the_next)
         assert resource.apply(subject.config(NAME, *subject.edits)).errors
     life.calm()

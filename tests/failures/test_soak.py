@@ -1,6 +1,5 @@
 import pytest
 
-from stratiform.engine import apply
 from stratiform.engine.runner import applying
 from tests.soak import soak
 
@@ -11,7 +10,6 @@ def test_a_few_rounds_of_the_soak():
 
 
 def test_the_soak_notices_a_provider_that_forgets_what_it_made(monkeypatch):
-    monkeypatch.setattr(apply, "_failed_create", lambda call, failure: call.diagnostics.report(failure))  # TRANSITION
     monkeypatch.setattr(applying, "_failed_create", lambda run, failure: run.session.diagnostics.report(failure))
     with pytest.raises(AssertionError, match=r"Orphans|The name is taken"):
         soak(rounds=50, seed=1)

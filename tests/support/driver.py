@@ -6,7 +6,7 @@ A configuration is a dict that leaves out what is unset, with a bare dict for a 
 import threading
 
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
-from stratiform.engine import Provider, ResourceType, Session
+from stratiform.engine import Provider, Session
 from stratiform.engine.clean import clean
 from stratiform.engine.configuration import configuration as expand
 from stratiform.engine.validate import validate
@@ -133,7 +133,7 @@ class Instance:
         if self.errors or (plan.empty and not replace):
             return self
         if self.state is not None and (plan.replace or self.tainted or replace):
-            self._apply(None, private if isinstance(self.handler, ResourceType) else self.private)  # TRANSITION
+            self._apply(None, private)
             if self.errors:
                 return self
             plan, private = self._plan(later, expand(fields, config), None, b"")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stratiform.engine.equivalence import same
 from stratiform.schema import Change, Field, Kind
-from stratiform.values import UNKNOWN, Path, State, Value, clone, copy_at, find_all, first
+from stratiform.values import UNKNOWN, Path, State, Value, clone, find_all, first
 
 
 def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> Iterator[Change]:
@@ -40,7 +40,3 @@ def mirror(aliases: list[Field], state: State) -> None:
     for alias in aliases:
         for block, _ in find_all(state, alias.path):
             block[alias.name] = clone(block[alias.alias_of])
-
-
-# TRANSITION
-carry, places = copy_at, find_all

@@ -1,6 +1,5 @@
 """Ids: writing them, and reading them for an import."""
 
-import json
 import re
 from collections.abc import Mapping
 
@@ -52,16 +51,6 @@ def place_of(*sources: State) -> dict[str, str]:
     return place
 
 
-def name_taken(resource: Resource, state: State, remedies: Remedies | None = None) -> Problem:
+def name_taken(resource: Resource, state: State, remedies: Remedies) -> Problem:
     detail = f"{id_of(resource, state)} exists already, and nothing was changed."
-    advice = remedies.manage(resource, state) if remedies else import_advice(resource, state)  # TRANSITION
-    return Problem("The name is taken", f"{detail} To manage it here, {advice}")
-
-
-def import_advice(resource: Resource, state: State) -> str:
-    """The end of a sentence, and an `import` block that is ready to paste."""
-    quoted = json.dumps(id_of(resource, state)).replace("${", "$${").replace("%{", "%%{")
-    return (
-        "add this block, with the resource's own name for NAME:"
-        f"\n\n  import {{\n    to = {resource.name}.NAME\n    id = {quoted}\n  }}"
-    )
+    return Problem("The name is taken", f"{detail} To manage it here, {remedies.manage(resource, state)}")

@@ -15,7 +15,7 @@ _LONGEST_QUOTE = 80
 def validate(declaration: Declaration, config: State) -> Diagnostics:
     diagnostics = Diagnostics()
     for problem in _all_problems(declaration, config):
-        if isinstance(problem, Doubt) and isinstance(declaration, Resource) and declaration.create:  # TRANSITION
+        if isinstance(problem, Doubt) and isinstance(declaration, Resource):
             diagnostics.warn(
                 problem.summary, f"{problem.detail} It is sent as it is, and Google decides.", problem.path
             )

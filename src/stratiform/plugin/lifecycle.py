@@ -10,7 +10,7 @@ from stratiform.engine.diff import diff
 from stratiform.engine.identity import locate
 from stratiform.engine.private_state import IMPORTED
 from stratiform.engine.reconcile.replacement import is_within
-from stratiform.plugin import legacy, unknowns, upstream
+from stratiform.plugin import unknowns, upstream
 from stratiform.plugin.notes import Notes
 from stratiform.plugin.private import dump, load
 from stratiform.schema import Resource
@@ -46,8 +46,6 @@ class Lifecycle:
         return Result(state, dump(private), diagnostics)
 
     def read(self, kind: ResourceType, stored: State, data: bytes) -> Result:
-        if legacy.serves(kind):  # TRANSITION
-            return Result(*legacy.read(kind, self._provider, stored, data))
         key, private = _key(kind.resource, stored["id"]), load(data)
         if private[LAST_READ] and private[LAST_READ] == self._notes.get(f"empty plan {key}"):
             # The stored state matched a whole configuration, so an argument that is added now is an edit.
@@ -60,8 +58,6 @@ class Lifecycle:
         return Result(state, dump(private, data), diagnostics)
 
     def plan(self, kind: ResourceType, config: State, prior: State | None, data: bytes) -> tuple[Plan, bytes]:
-        if legacy.serves(kind):  # TRANSITION
-            return legacy.plan(kind, self._provider, config, prior, data)  # type: ignore[no-any-return]
         if prior is None:
             return self._plan_create(kind, config, load(data))
         resource, private = kind.resource, load(data)
@@ -80,8 +76,6 @@ class Lifecycle:
         return plan, dump(plan.private, data)
 
     def apply(self, kind: ResourceType, prior: State | None, planned: State | None, data: bytes) -> Result:
-        if legacy.serves(kind):  # TRANSITION
-            return Result(*legacy.apply(kind, self._provider, prior, planned, data))
         private = load(data)
         if prior is not None and planned is None:
             self._existing.pop(_key(kind.resource, prior["id"]), None)
