@@ -66,7 +66,11 @@ class Calls:
         return {}
 
     def UpgradeResourceState(self, request: Any) -> Message:
-        return {"state": pack(_upgraded(request))}
+        state = _upgraded(request)
+        # The protocol lets this call come before the provider is configured.
+        if hasattr(self, "_lifecycle"):
+            self._lifecycle.note_stored(RESOURCES[request.type_name], state)
+        return {"state": pack(state)}
 
     def MoveResourceState(self, request: Any) -> Message:
         """Terraform calls this for a `moved` block that also changes the provider."""

@@ -41,6 +41,10 @@ class Lifecycle:
         self._existing: dict[str, tuple[State, PrivateState]] = {}
         """By id and by configuration. Terraform plans the create of a replacement with no word of the old object."""
 
+    def note_stored(self, kind: ResourceType, stored: State) -> None:
+        """Note that an object is in state. With `-refresh=false`, a tainted one is neither read nor planned from."""
+        self._existing.setdefault(_key(kind.resource, stored["id"]), (stored, PrivateState()))
+
     def begin_import(self, kind: ResourceType, target: str | State) -> Result:
         state, private, diagnostics = reading.begin_import(kind, self._provider, target)
         return Result(state, dump(private), diagnostics)

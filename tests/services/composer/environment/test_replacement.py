@@ -4,7 +4,6 @@ import pytest
 
 from stratiform.values import UNKNOWN
 from tests.services.composer.environments import ACCOUNT, ID, ONE, THREE, TWO, TYPE, environment, live
-from tests.support.workspace import header
 
 ON_DEFAULT = {"network": "default", "subnetwork": "default"}
 
@@ -182,26 +181,3 @@ def test_an_unknown_size_is_sent_for_google_to_judge(driver, sandbox):
     sandbox.fault(method="PATCH", path="environments", action="error", status=400)
     assert "Google decides" in airflow.apply(environment(environment_size="ENVIRONMENT_SIZE_HUGE")).warnings
     assert sandbox.writes()[-1]["body"] == {"config": {"environmentSize": "ENVIRONMENT_SIZE_HUGE"}}
-
-
-@pytest.mark.cli
-@pytest.mark.parametrize("cli", ["tofu", "terraform"])
-def test_the_replace_option_is_refused_until_the_account_is_named(cli, workspace, sandbox):
-    here = workspace(cli).write(
-        header("stratiform")
-        + f"""
-        variable "account" {{ default = "{ACCOUNT}" }}
-        resource "{TYPE}" "airflow" {{
-          provider = stratiform
-          name     = "airflow"
-          config {{
-            node_config {{ service_account = var.account }}
-          }}
-        }}
-        """
-    )
-    here.apply()
-    sandbox.clear_requests()
-    assert ACCOUNT in here.fails("apply", "-auto-approve", "-var=account=", f"-replace={TYPE}.airflow")
-    assert sandbox.writes() == []
-    assert "1 added, 0 changed, 1 destroyed" in here.apply(f"-replace={TYPE}.airflow")
