@@ -1,5 +1,7 @@
 """A resource's life as Terraform drives it: the engine's calls, with what Terraform's order of calls adds to them."""
 
+import hashlib
+import json
 import secrets
 from contextlib import suppress
 from dataclasses import replace
@@ -18,8 +20,11 @@ from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, de
 
 LAST_READ = PrivateField("last_read", "")
 """A random name for the read that this state came from. It is there only while `imported` is."""
-REPLACED = PrivateField[dict[str, Value] | None]("replaced", None)
-"""In the plan of a replacement only: the old object's private state. Terraform gives its delete the create's plan."""
+REPLACED = PrivateField[dict[str, dict[str, Value]]]("replaced", {})
+"""In the plan of a replacement only: the old object's private state. Terraform gives its delete the create's plan.
+
+Of a tainted object we know only the id, which several resources may share. So it holds each one's, by `_digest`.
+"""
 
 _DESTROYING = "If you are destroying it, add `-refresh=false`, which skips this check."
 
@@ -37,7 +42,8 @@ class Lifecycle:
     def __init__(self, provider: Provider, notes: Notes) -> None:
         self._provider = provider
         self._notes = notes
-        self._refreshed: set[str] = set()
+        self._refreshed: dict[str, dict[str, dict[str, Value]]] = {}
+        """By id, the private state of each resource that has been read, as REPLACED holds it."""
         self._existing: dict[str, tuple[State, PrivateState]] = {}
         """By id and by configuration. Terraform plans the create of a replacement with no word of the old object."""
 
@@ -56,8 +62,11 @@ class Lifecycle:
             private = private.without(IMPORTED)
         state, private, diagnostics = reading.refresh(kind, self._provider, stored, private)
         private = private.set(LAST_READ, secrets.token_hex(8) if private[IMPORTED] else "")
-        self._refreshed.add(key)
+        sharing = self._refreshed.setdefault(key, {})
         if state is not None:
+            # Two resources with the same state cannot be told apart, so neither one's is used.
+            digest = _digest(state)
+            sharing[digest] = {} if digest in sharing else private.as_dict()
             self._existing[key] = state, private
         return Result(state, dump(private, data), diagnostics)
 
@@ -83,7 +92,8 @@ class Lifecycle:
         private = load(data)
         if prior is not None and planned is None:
             self._existing.pop(_key(kind.resource, prior["id"]), None)
-            private = private if private[REPLACED] is None else PrivateState(private[REPLACED])
+            if old := private[REPLACED]:
+                private = PrivateState(old.popitem()[1] if len(old) == 1 else old.get(_digest(prior)))
         if prior and planned and (refusals := _parted_aliases(kind.resource, planned)):
             return Result(prior, data, refusals)
         state, private, diagnostics = runner.apply(kind, self._provider, prior, planned, private.without(REPLACED))
@@ -100,12 +110,17 @@ class Lifecycle:
         plan = planning.plan(kind, self._provider, config, None, PrivateState(), old[0] if old else None)
         if old:
             plan = replace(plan, diagnostics=tuple(map(_with_way_past, plan.diagnostics)))
-        replaced = given.as_dict() or (old[1].as_dict() if old else None)
+        read = self._refreshed.get(_key(resource, old[0]["id"]), {}) if old else {}
+        replaced = {"": given.as_dict()} if given.as_dict() else dict(read)
         return plan, dump(plan.private.set(REPLACED, replaced))
 
 
 def _key(resource: Resource, id_or_config: str | State) -> str:
     return f"{resource.name} {id_or_config}"
+
+
+def _digest(state: State) -> str:
+    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
 
 
 def _with_way_past(diagnostic: Diagnostic) -> Diagnostic:

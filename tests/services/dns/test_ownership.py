@@ -6,7 +6,9 @@ import threading
 import pytest
 
 from stratiform.cloud import Client
+from stratiform.plugin.lifecycle import Lifecycle
 from tests.failures.life import CtrlC
+from tests.support.driver import expand
 
 ONE, MANY = "google_dns_record_set", "stratiform_dns_records"
 A, B, C = "a.data.example.", "b.data.example.", "c.data.example."
@@ -153,6 +155,20 @@ def test_a_record_that_is_put_back_survives_a_lost_response(driver, sandbox, zon
     at_next_change(take_over)
     assert not old.destroy().errors
     assert (zone.changes()[2:], zone.values()) == ([([A], []), ([], [A])], {A: OURS})
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["first", "last"])
+def test_a_tainted_resource_is_not_mistaken_for_another_with_its_id(driver, zone, order):
+    tainted = driver.create(MANY, config(MANY, records={A: OURS, B: OURS}))
+    taker = driver.create(MANY, config(MANY, overwrite=True))
+    lifecycle = Lifecycle(driver.provider(), {})
+    for resource in [tainted, taker][::order]:
+        resource.refresh(lifecycle)
+    # Terraform plans a tainted resource as a create, and gives that plan's private data to the delete.
+    wanted = expand(tainted.handler.resource.fields, config(MANY, records={B: OURS}))
+    _, private = lifecycle.plan(tainted.handler, wanted, None, b"")
+    assert Lifecycle(driver.provider(), {}).apply(tainted.handler, tainted.state, None, private).state is None
+    assert zone.values() == {A: OURS}
 
 
 class TestARace:

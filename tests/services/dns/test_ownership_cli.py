@@ -62,3 +62,36 @@ def test_replaced_deposed_and_renamed_objects_leave_their_successors_records(wor
     assert "3 destroyed" in work.apply()
     assert zone.values() == RECORDS
     assert "left in place" not in work.destroy()
+
+
+NEIGHBOURS = """
+variable "names" { default = ["a", "b"] }
+
+resource "stratiform_dns_records" "giver" {
+  managed_zone = "data"
+  type         = "A"
+  records      = { for name in var.names : "${name}.data.example." => ["10.0.0.1"] }
+}
+"""
+TAKER = """
+resource "stratiform_dns_records" "taker" {
+  managed_zone = "data"
+  type         = "A"
+  overwrite    = true
+  records      = { "a.data.example." = ["10.0.0.1"] }
+}
+"""
+
+
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+@pytest.mark.parametrize("tainted", [False, True], ids=["replace", "taint"])
+def test_the_delete_of_a_replacement_has_the_old_objects_claims(workspace, sandbox, zone, cli, tainted):
+    work, giver = workspace(cli).write(header("stratiform") + NEIGHBOURS), "stratiform_dns_records.giver"
+    work.apply()
+    work.write(TAKER, "taker.tf").apply()
+    sandbox.clear_requests()
+    if tainted:
+        work.run("taint", giver)
+    assert "left in place" in work.apply('-var=names=["b"]', *([] if tainted else [f"-replace={giver}"]))
+    assert zone.changes() == [(["b.data.example."], []), ([], ["b.data.example."])]
+    assert zone.values() == {"a.data.example.": ["10.0.0.1"], "b.data.example.": ["10.0.0.1"]}
