@@ -3,6 +3,7 @@
 from stratiform.sandbox.compute import (
     access,
     autoscalers,
+    catalogue_methods,
     global_addresses,
     group_methods,
     interface_methods,
@@ -14,7 +15,6 @@ from stratiform.sandbox.compute import (
     routers,
     shared_vpc,
 )
-from stratiform.sandbox.compute.catalogue import routes
 from stratiform.sandbox.compute.service import SERVICE
 
 # Importing a module adds its routes, and those of the modules that it builds on.
@@ -22,6 +22,7 @@ __all__ = [
     "SERVICE",
     "access",
     "autoscalers",
+    "catalogue_methods",
     "global_addresses",
     "group_methods",
     "interface_methods",
@@ -31,6 +32,5 @@ __all__ = [
     "partner_metadata",
     "peering_methods",
     "routers",
-    "routes",
     "shared_vpc",
 ]
