@@ -1,8 +1,19 @@
 """Arguments of clusters and policies that upstream lacks."""
 
-from tests.drop_in.cases.dataproc import GPUS, cluster
+from tests.drop_in.cases.dataproc import GPUS, POLICY, YARN, cluster
+from tests.drop_in.harness.case import Case
 
 CASES = [
+    Case(
+        POLICY,
+        "typed",
+        {
+            "policy_id": "typed",
+            "cluster_type": "STANDARD",
+            "worker_config": {"max_instances": 3},
+            "basic_algorithm": {"yarn_config": YARN},
+        },
+    ),
     cluster(
         "extras",
         {

@@ -65,7 +65,10 @@ def test_replaced_deposed_and_renamed_objects_leave_their_successors_records(wor
 
 
 NEIGHBOURS = """
-variable "names" { default = ["a", "b"] }
+variable "names" {
+  type    = list(string)
+  default = ["a", "b"]
+}
 
 resource "stratiform_dns_records" "giver" {
   managed_zone = "data"
