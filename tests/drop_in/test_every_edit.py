@@ -18,16 +18,29 @@ from tests.support.driver import Driver
 
 EXCEPTIONS = {
     "Removing `*` changes nothing": "Google owns the value of this argument while it is omitted, as with upstream.",
+    "An attached disk keeps its key": "Google uses a customer-supplied key only to attach the disk.",
+    "The VM gets no external address back": "A VM inherits from its template only when it is created.",
 }
 """The warnings with which an edit may leave the object unlike a fresh one, and why."""
 
+SAME_MEANING = {
+    ("*.cluster_ipv4_cidr_block", "/14"): "The range that the environment has is of that size.",
+    ("*.image_version", "composer-2-airflow-2"): "An alias matches the version that it could have given.",
+    ("*.image_version", "composer-latest-airflow-2.10"): "An alias matches the version that it could have given.",
+    ("rrdatas", str(["192.0.2.2", "192.0.2.1"])): "The values of a record set have no order.",
+    ("rrdatas", str(["10 MX.example."])): "A domain name has no letter case.",
+}
+"""The paths and values that only describe the object in other words, and why. Their plan must be empty."""
+
 INCIDENTAL = {
+    "lastStopTimestamp": "Some updates stop the VM.",
     "statusHistory": "A cluster lists the states that it has been in.",
     "*.managedGroupConfig.*": "Dataproc picks these names.",
     "*[iI]pv6*Prefix": "Google picks the next free range.",
     "ipv6CidrRange": "Google picks the next free range.",
     "routingConfig.bgpAlwaysCompareMed absent->zero": "Google's default is false.",
     "allowSubnetCidrRoutesOverlap absent->zero": "Google's default is false.",
+    "canIpForward absent->zero": "Google's default is false.",
 }
 """The parts of an object that may depend on its past, and why."""
 
@@ -67,9 +80,14 @@ class Cloud:
         # Google keeps the settings of flow logs that are turned off.
         if dig(objects[0], "logConfig.enable") is False:
             del objects[0]["logConfig"]
+        if objects[0].get("deletionProtection"):
+            self.sandbox.api("POST", f"{paths[0]}/setDeletionProtection?deletionProtection=false")
         unprotected = {"deletion_policy": "DELETE"} | {"deletion_protection": False}
         instance.state |= {name: value for name, value in unprotected.items() if name in instance.state}
         assert not instance.destroy().errors
+        # A new VM would boot from a disk of its name that outlived the old one.
+        for path in case.also if objects[0].get("disks") and not objects[0]["disks"][0]["autoDelete"] else ():
+            self.sandbox.api("DELETE", path)
         return objects
 
 
@@ -77,6 +95,8 @@ def outcome(cloud, edit, instance):
     """What is wrong with one edit, if anything. The instance is destroyed unless the plan alone settles it."""
     case, wanted = edit.case, cloud.config(edit.case.edited({edit.path: edit.value}))
     plan = instance.plan(wanted)
+    if any(fnmatchcase(edit.path, path) and str(edit.value) == value for path, value in SAME_MEANING):
+        return None if plan.empty else "means the same, but was planned"
     if instance.errors or plan.replace:
         return None
     warnings = [each.summary for each in instance.diagnostics]

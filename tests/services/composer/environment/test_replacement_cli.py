@@ -43,7 +43,7 @@ def test_a_forced_replacement_is_refused_until_the_account_is_named(cli, workspa
     here.run("taint", ADDRESS)
     assert advice in refusal(here, sandbox, "-var=account=", "-refresh=false")
     assert advice in refusal(here, sandbox, "-var=account=", "-destroy")
-    assert "gcloud storage rm" in here.destroy("-var=account=", "-refresh=false")
+    assert "gcloud storage rm" in " ".join(here.destroy("-var=account=", "-refresh=false").split())
     assert sandbox.refusal("GET", URL).status == 404
 
 

@@ -7,6 +7,7 @@ from stratiform.engine.encode import encode
 from stratiform.engine.private_state import RETURN_TO
 from stratiform.services.compute.instance import paths, status
 from stratiform.services.compute.instance.methods import PARAMS, SUSPENDED, TERMINATED
+from stratiform.services.compute.instance.planning import same_disk
 from stratiform.services.compute.instance.private import FOUND_STOPPED
 from stratiform.services.compute.limits import termination_problems, warn_of_limits, warn_of_missing_image
 from stratiform.services.compute.metadata import deprecated_keys
@@ -21,6 +22,7 @@ def check_plan(plan: Plan) -> Iterator[Diagnostic]:
         yield from _stop_not_allowed(plan, plan.prior)
         yield from _left_stopped(plan, plan.prior)
         yield from _what_cannot_be_removed(plan, plan.prior)
+        yield from _keys_of_attached_disks(plan, plan.prior)
 
 
 def _two_boot_disks(config: State) -> Iterator[Diagnostic]:
@@ -56,6 +58,16 @@ def _what_cannot_be_removed(plan: Plan, prior: State) -> Iterator[Diagnostic]:
     if any(change.field.update is PARAMS and not change.new for change in plan.changes):
         detail = "Google ignores an empty `resource_manager_tags`. Delete the tag bindings to be rid of them."
         yield warning("The VM keeps its Resource Manager tags", detail, ("params",))
+
+
+def _keys_of_attached_disks(plan: Plan, prior: State) -> Iterator[Diagnostic]:
+    disks = plan.planned["attached_disk"]
+    for position, disk in enumerate(disks if isinstance(disks, list) else ()):
+        old = same_disk(disk, prior["attached_disk"] or []) or State({})
+        for name in ("disk_encryption_key_raw", "disk_encryption_key_rsa"):
+            if old.get(name) and old[name] != disk[name]:
+                detail = f"`{name}` is used only to attach the disk, so this edit is only recorded in state."
+                yield warning("An attached disk keeps its key", detail, ("attached_disk", position, name))
 
 
 def check_live(lookup: Lookup, plan: Plan) -> None:

@@ -52,7 +52,9 @@ class _Interface(NamedTuple):
         """The step that sets the reverse DNS name, if nothing else changes. It does not give up the address."""
         if any(change.field.name != "public_ptr_domain_name" for change in self.request.changes):
             return []
-        named = {"publicPtrDomainName": self.request.changes[0].new, "setPublicPtr": True}
+        # Google does not use `setPublicPtr` for IPv6.
+        switch = {"setPublicPtr": True} if key == "accessConfigs" else {}
+        named = {"publicPtrDomainName": self.request.changes[0].new} | switch
         return [self.step(post("updateAccessConfig"), lambda live: self.of(live)[key][0] | named)]
 
 

@@ -91,7 +91,7 @@ def _leave_the_old_subnet(planned: State, block: State, stored: State) -> None:
         planned["subnetwork_project"] = segment_after(subnet, "projects") or planned["subnetwork_project"]
 
 
-def _same_disk(disk: State, others: list[State]) -> State | None:
+def same_disk(disk: State, others: list[State]) -> State | None:
     return next((other for other in others if same_link(disk["source"], other["source"] or "")), None)
 
 
@@ -99,15 +99,15 @@ def _keep_attachment_settings(planned: list[State], stored: list[State]) -> None
     """An edited disk keeps the settings that its block omits. A new disk takes over the device of one it displaces."""
     for position, disk in enumerate(planned if stored else ()):
         kept: dict[str, Value] = {}
-        if old := _same_disk(disk, stored):
+        if old := same_disk(disk, stored):
             kept = old
-        elif position < len(stored) and not _same_disk(stored[position], planned):
+        elif position < len(stored) and not same_disk(stored[position], planned):
             kept = {name: stored[position][name] for name in ("device_name", "mode")}
         disk.update({name: value for name, value in kept.items() if disk[name] is UNKNOWN})
 
 
 def _is_forced_anew(disk: State, stored: list[State]) -> bool:
-    old = _same_disk(disk, stored or [])
+    old = same_disk(disk, stored or [])
     return old is not None and bool(old["force_attach"]) != bool(disk["force_attach"])
 
 

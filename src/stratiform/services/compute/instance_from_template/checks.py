@@ -6,7 +6,7 @@ from stratiform.engine import Lookup, Plan
 from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.instance.checks import warn_of_local_ssd
 from stratiform.services.compute.instance.planning import interface_blocks
-from stratiform.services.compute.instance_from_template import source, template_change
+from stratiform.services.compute.instance_from_template import external_ip, source, template_change
 from stratiform.services.compute.instance_from_template.merging import turning_on
 from stratiform.services.compute.instance_from_template.overrides import PLACEMENT, inheritance, interfaces
 from stratiform.services.compute.instance_from_template.private import OUTDATED, OVERRIDDEN, WAIVED
@@ -22,6 +22,7 @@ def check_plan(plan: Plan) -> Iterator[Diagnostic]:
         yield from _reasons_to_replace(plan, plan.prior)
     else:
         yield from _surprises_of_merging(plan, plan.prior)
+        yield from external_ip.warn_of_missing_address(plan, plan.prior)
 
 
 def _interfaces_on_no_network(config: State) -> Iterator[Diagnostic]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from stratiform.engine import Reading
+from stratiform.engine import Plan, Reading
 from stratiform.services.compute.instance.fields import INSTANCE
 from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template.private import OVERRIDES
-from stratiform.values import UNKNOWN, Problem, State
+from stratiform.values import UNKNOWN, Diagnostic, Problem, State, warning
 
 _ACCESS_CONFIG = INSTANCE.by_path["network_interface.access_config"]
 
@@ -38,6 +38,22 @@ def adjust_plan(planned: State, config: State) -> None:
             interface["access_config"] = []
         elif owner["external_ip"] is UNKNOWN and not owner.get("access_config"):
             interface["access_config"] = UNKNOWN
+
+
+def warn_of_missing_address(plan: Plan, prior: State) -> Iterator[Diagnostic]:
+    """A VM inherits an address only when it is created, so taking back `external_ip = false` adds none."""
+    blocks, freed = interface_blocks(plan.config), []
+    for position, old in enumerate(prior["network_interface"]):
+        refused = (prior if old["external_ip"] is None else old)["external_ip"] is False
+        owner = blocks[position] if position < len(blocks) else plan.config
+        if refused and owner["external_ip"] in (None, True) and not owner.get("access_config"):
+            freed += [] if old["access_config"] or plan.config["network_interface"] is UNKNOWN else [old["name"]]
+    if freed:
+        detail = (
+            f"Without `external_ip = false`, {', '.join(freed)} still gets no address from the template. For an "
+            "address, set `external_ip = true` in the interface's own block."
+        )
+        yield warning("The VM gets no external address back", detail, ("external_ip",))
 
 
 def adjust_state(state: State, reading: Reading) -> None:
