@@ -136,7 +136,8 @@ def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: Sta
 
 
 def _stands_when_removed(field: Field) -> bool:
-    return field.default is SERVER and field.update not in (LOCAL, STATUS) and not field.shared
+    sent = field.update not in (LOCAL, STATUS) or bool(field.sent_as)
+    return field.default is SERVER and sent and not field.shared
 
 
 def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterator[tuple[Field, Path]]:
