@@ -26,11 +26,14 @@ _BY_NAME = {
     "location": ("us-central1", "europe-west1"),
     "zone": ("us-central1-a", "us-central1-b"),
     "managed_zone": ("alpha", "beta"),
+    "members": ("user:ada@example.com", "group:team@example.com"),
+    "namespace_url": tuple(f"projects/demo/locations/us-central1/namespaces/{name}" for name in ("alpha", "beta")),
     "rrdatas": ("10.1.0.5", "10.1.0.6"),
     "deletion_policy": ("DELETE", "ABANDON"),
 }
 # Google always answers with an environment's image, which decides what its other arguments mean.
 _ALWAYS = {"config": (), "config.software_config": (), "config.software_config.image_version": _COMPOSER_IMAGES}
+_BY_PATH = {"forwarding_config.outbound_endpoints.name": ("projects/demo/locations/us-east1/outboundEndpoints/alpha",)}
 # Google creates no environment without an account.
 _ALWAYS |= {"config.node_config": (), "config.node_config.service_account": ("airflow@demo.iam.gserviceaccount.com",)}
 _TRIES = 6
@@ -101,7 +104,7 @@ def candidates(field):
     elif field.kind is Kind.INTEGER or field.element == "number":
         pool = _NUMBERS
     else:
-        pool = _ALWAYS.get(field.path) or _BY_NAME.get(field.name) or field.choices or _TEXTS
+        pool = (_ALWAYS | _BY_PATH).get(field.path) or _BY_NAME.get(field.name) or field.choices or _TEXTS
     return _passing(pool, field.check)
 
 

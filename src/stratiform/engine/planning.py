@@ -6,15 +6,19 @@ from dataclasses import replace
 
 from stratiform.cloud import ApiError
 from stratiform.engine.clean import clean
+from stratiform.engine.equivalence import is_applied
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.proposal import Plan, Proposal
 from stratiform.engine.provider import Provider
 from stratiform.engine.reconcile import reconcile
 from stratiform.engine.reconcile.ownership import unresolved
+from stratiform.engine.reconcile.transitions import state_of
 from stratiform.engine.resource_type import ResourceType
-from stratiform.engine.session import Lookup, Purpose, Session
+from stratiform.engine.session import Lookup, Purpose, Reading, Session
 from stratiform.engine.steps import AnyStep, Expansion, Steps
-from stratiform.values import Path, Problem, State
+from stratiform.schema import Change, Resource
+from stratiform.schema.field import walk
+from stratiform.values import Path, Problem, State, known
 
 
 def plan(
@@ -32,6 +36,9 @@ def plan(
         lookup = Lookup(session, kind.resource, Purpose.PLAN, prior, private, prior)
         proposal = replace(proposal, stands_for=_resolve(kind, lookup, config))
     result = reconcile(kind, proposal)
+    if prior is not None and (unread := _unread_beta(kind.resource, result)):
+        lookup = Lookup(session, kind.resource, Purpose.PLAN, prior, private, prior)
+        result = reconcile(kind, replace(proposal, live_already=_live_already(kind, lookup, unread)))
     if not (result.empty or result.failed or provider.awaited):
         subject = result.successor or result
         lookup = Lookup(session, kind.resource, Purpose.PLAN, subject.planned, subject.private, subject.prior)
@@ -54,6 +61,26 @@ def _previewed(steps: Steps, lookup: Lookup) -> Iterator[AnyStep]:
             if not step.action:
                 continue
         yield step
+
+
+def _unread_beta(resource: Resource, plan: Plan) -> list[Change]:
+    """The beta arguments that replace the object only because state has no value. v1 may have hidden the live one."""
+    paths = {field.path for field in walk(resource.beta_fields)}
+    return [each for each in plan.changes if each.path in plan.replace and each.field.path in paths and not each.old]
+
+
+def _live_already(kind: ResourceType, lookup: Lookup, changes: list[Change]) -> frozenset[Path]:
+    """Which of these changes the beta API shows already. If it cannot be read, the plan fails and replaces nothing."""
+    lookup.beta = True
+    try:
+        live = kind.fetch(lookup)
+    except Problem as problem:
+        lookup.diagnostics.report(problem)
+        return frozenset(change.path for change in changes)
+    if live is None:
+        return frozenset()
+    state = state_of(kind, Reading(live, lookup.state, lookup.prior, lookup.private, lookup.purpose))
+    return frozenset(change.path for change in changes if known(change.new) and is_applied(change, state))
 
 
 def _resolve(kind: ResourceType, lookup: Lookup, config: State) -> dict[Path, bool | None]:

@@ -45,6 +45,8 @@ class Proposal:
     """For the create of a replacement: the state of the object that is deleted to make way for it."""
     stands_for: Mapping[Path, bool | None] = field(default_factory=dict)
     """Google's word on whether a configured value, such as an image family, stands for the stored one."""
+    live_already: frozenset[Path] = frozenset()
+    """The beta arguments that state lacks, and for which the beta API reports the configured value."""
 
 
 @dataclass(frozen=True, kw_only=True)

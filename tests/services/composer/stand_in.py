@@ -1,6 +1,7 @@
 """A loopback server for answers that the sandbox never gives."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,11 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def answering(find):
-    """Yields an endpoint that answers each GET with `find(path)`, or with 404 for None."""
+    """Yields an endpoint that answers each GET, in v1 or v1beta1, with `find(path)`, or with 404 for None."""
 
     class Reads(BaseHTTPRequestHandler):
         def do_GET(self):
-            found = find(self.path.partition("?")[0].removeprefix("/v1/"))
+            found = find(re.sub("^/v1(beta1)?/", "", self.path.partition("?")[0]))
             self.send_response(200 if found else 404)
             self.end_headers()
             self.wfile.write(json.dumps(found or {"error": {"code": 404, "message": "Not found"}}).encode())

@@ -52,6 +52,8 @@ def effect_of(kind: Deciding, proposal: Proposal, written: State, planned: State
         return Effect.NONE
     if left_out and field.update is REPLACE and is_within(change.path, private[FILLED]):
         return Effect.KEEP_FILLED
+    if change.path in proposal.live_already:
+        return Effect.NONE
     if field.no_change_if and proposal.prior and field.no_change_if(change, proposal.prior):
         return Effect.NONE
     if field.fields and kind.resource.updatable and _is_unknown_block(lookup(written, change.path)):

@@ -25,7 +25,7 @@ def test_create_update_and_destroy(driver, sandbox):
     assert not sandbox.api("GET", PATH.rpartition("/")[0]).get("managedZones")
 
 
-def test_an_update_keeps_settings_that_we_do_not_declare(driver, sandbox):
+def test_an_update_keeps_settings_that_the_configuration_omits(driver, sandbox):
     reverse = {"name": "data", "dnsName": "10.in-addr.arpa.", "description": "Old", "visibility": "private"}
     sandbox.api("POST", PATH.rpartition("/")[0], reverse | {"reverseLookupConfig": {}})
     zone = driver.resource(TYPE).import_("data")

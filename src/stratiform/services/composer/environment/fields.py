@@ -73,6 +73,13 @@ _NODES = block("node_config", "The machines and network that Airflow runs on.",
     flag("enable_ip_masq_agent",
          "Whether traffic that leaves the cluster takes the node's address rather than the Pod's. Composer 1 and 2.",
          default=SERVER),
+    integer("max_pods_per_node", "The most Pods that a node runs. Composer 1, with `use_ip_aliases`.",
+            default=SERVER, check=between(8, 110), beta=True, not_in_upstream=True),
+    block("traffic_routing_config", "Which way tasks reach other Google services. Composer 3.",
+            default=SERVER, update=methods.ROUTING, beta=True, not_in_upstream=True, fields=[
+        text("cloud_run_functions_routing", "Whether calls to Cloud Run functions go through your VPC network.",
+             default=SERVER, choices=("DIRECT", "VIA_NETWORK_ATTACHMENT")),
+    ]),
     block("ip_allocation_policy", "Where the cluster's addresses come from.",
             default=SERVER, rules=_ONE_WAY_TO_GIVE_A_RANGE, fields=[
         flag("use_ip_aliases", "Whether the cluster is VPC-native, as it always is after Composer 1.",
@@ -109,6 +116,16 @@ _SOFTWARE = block("software_config", "Airflow's version, settings and packages."
     block("cloud_data_lineage_integration", "Reporting of data lineage.",
             default=SERVER, update=methods.LINEAGE, fields=[
         flag("enabled", "Whether tasks report it.", required=True),
+    ]),
+    text("audit_logs_replication_mode", "Whether Airflow's audit logs are replicated. Composer 3.",
+         default=SERVER, choices=("AUDIT_LOGS_REPLICATION_ENABLED", "AUDIT_LOGS_REPLICATION_DISABLED"),
+         update=methods.AUDIT_LOGS, not_in_upstream=True),
+    block("airflow_rbac_config", "Who has which role in Airflow.",
+            default=SERVER, upstream_computed=False, update=methods.ROLES, not_in_upstream=True, fields=[
+        blocks("bindings", "One role, and those who have it.", as_set=True, min_items=1, fields=[
+            text("role", "The role's name in Airflow, such as `Viewer`.", required=True, check=rules.ROLE),
+            string_set("members", "The users, groups and accounts that have it.", required=True, check=rules.MEMBER),
+        ], rules=(rules.has_members,)),
     ]),
 ])
 
@@ -236,6 +253,8 @@ ENVIRONMENT = Resource("google_composer_environment",
     text("region", "The region it runs in. Defaults to the provider's.",
          api=None, default=FromProvider("region"), update=REPLACE, codec=SHORT_NAME),
     project(),
+    text("mode", "`DEVELOPMENT` makes an environment for tests, which has fewer settings and can hibernate.",
+         default=SERVER, choices=("DEVELOPMENT",), not_in_upstream=True),
     _CONFIG,
     block("storage_config", "Where DAGs, plugins and logs are kept. By default Composer makes a bucket.",
             default=SERVER, fields=[

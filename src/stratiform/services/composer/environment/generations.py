@@ -13,10 +13,12 @@ _ENFORCED = {
     in_config("enable_private_builds_only"): (3,),
     in_config("node_config.composer_internal_ipv4_cidr_block"): (3,),
     paths.ATTACHMENT: (3,),
+    paths.ROUTING: (3,),
     in_config("software_config.web_server_plugins_mode"): (3,),
     in_config("workloads_config.dag_processor"): (3,),
     in_config("master_authorized_networks_config"): (1, 2),
     in_config("node_config.enable_ip_masq_agent"): (1, 2),
+    paths.MAX_PODS: (1, 2),
     paths.PRIVATE: (1, 2),
 }
 # These are refused only when they would be sent: Google may report one, and generated configuration then repeats it.
@@ -26,6 +28,7 @@ _DOCUMENTED = {
     paths.MACHINE_TYPE: (1,),
     in_config("node_config.disk_size_gb"): (1,),
     in_config("node_config.oauth_scopes"): (1,),
+    paths.MAX_PODS: (1,),
     paths.PYTHON_VERSION: (1,),
     paths.SCHEDULER_COUNT: (1,),
     paths.WEB_SERVER_RANGE: (1,),
@@ -37,6 +40,7 @@ _DOCUMENTED = {
     paths.RESILIENCE_MODE: (2, 3),
     in_config("environment_size"): (2, 3),
     in_config("workloads_config"): (2, 3),
+    in_config("software_config.audit_logs_replication_mode"): (3,),
 }
 _ALWAYS_SO = {paths.PYTHON_VERSION: "3", paths.RESILIENCE_MODE: "STANDARD_RESILIENCE"}
 

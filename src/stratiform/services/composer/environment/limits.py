@@ -17,6 +17,7 @@ _MOST_LABELS = 64
 _DATABASES = [f"db-n1-standard-{cpus}" for cpus in (2, 4, 8, 16)]
 _WEB_SERVERS = [f"composer-n1-webserver-{cpus}" for cpus in (2, 4, 8)]
 _SHARED_CORE = ("f1-micro", "g1-small", "e2-micro", "e2-small", "e2-medium")
+_CONNECTIONS = (paths.NETWORK, paths.ATTACHMENT)
 _TAG = re.compile(r"[a-z]([-a-z0-9]{0,61}[a-z0-9])?")
 
 _OF_ONE_VALUE: dict[Attribute, tuple[str, Callable[[Value], bool]]] = {
@@ -43,6 +44,10 @@ _OF_ONE_VALUE: dict[Attribute, tuple[str, Callable[[Value], bool]]] = {
         "name each option in snake_case",
         lambda overrides: all(re.fullmatch(r"[^-]+-[a-z0-9_]+", name) for name in overrides),
     ),
+    in_config("software_config.airflow_rbac_config.bindings"): (
+        "have at most 1000 members in all, and at most 50 different groups",
+        lambda bindings: _few_enough([member for each in bindings for member in each["members"] or ()]),
+    ),
     paths.PACKAGES: (
         "have its extras and versions in lower case",
         lambda packages: all(specifier == specifier.lower() for specifier in packages.values()),
@@ -63,6 +68,10 @@ def doubts(plan: Plan) -> Iterator[Doubt]:
         yield Doubt("Google may refuse this value", detail, ("labels",))
 
 
+def _few_enough(members: list[str]) -> bool:
+    return len(members) <= 1000 and len({member for member in members if member.startswith("group:")}) <= 50
+
+
 def _broken(config: State, planned: State) -> Iterator[tuple[Attribute, str]]:
     def given(argument: Attribute) -> Value:
         return argument.of(config) if known(argument.of(config)) else None
@@ -81,8 +90,11 @@ def _broken(config: State, planned: State) -> Iterator[tuple[Attribute, str]]:
     if given(paths.DATABASE_ZONE) and generation(planned) == 3:
         yield paths.DATABASE_ZONE, "be used only on Composer 2"
     if generation(planned) == 1 and not paths.IP_ALIASES.of(config):
-        for argument in filter(given, (*paths.CLUSTER_RANGES, *paths.SECONDARY_RANGES, paths.PRIVATE)):
+        for argument in filter(given, (*paths.CLUSTER_RANGES, *paths.SECONDARY_RANGES, paths.PRIVATE, paths.MAX_PODS)):
             yield argument, "come with `use_ip_aliases = true` on Composer 1"
+    is_connected = any(each.of(config) or (known(each.of(planned)) and each.of(planned)) for each in _CONNECTIONS)
+    if given(paths.FUNCTIONS_ROUTING) == "VIA_NETWORK_ATTACHMENT" and not is_connected:
+        yield paths.FUNCTIONS_ROUTING, "be `DIRECT` unless the environment is connected to a VPC network"
     if not paths.PUBLIC_RANGES_ALLOWED.of(config):
         for argument in filter(given, paths.CLUSTER_RANGES):
             if CIDR.passes(given(argument)) and ipaddress.ip_network(given(argument)).is_global:

@@ -34,6 +34,9 @@ MACHINE_TYPE = in_config("node_config.machine_type")
 NETWORK = in_config("node_config.network")
 SUBNETWORK = in_config("node_config.subnetwork")
 ATTACHMENT = in_config("node_config.composer_network_attachment")
+MAX_PODS = in_config("node_config.max_pods_per_node")
+ROUTING = in_config("node_config.traffic_routing_config")
+FUNCTIONS_ROUTING = ALL(f"{ROUTING}.cloud_run_functions_routing")
 
 _POLICY = "node_config.ip_allocation_policy"
 IP_ALIASES = in_config(f"{_POLICY}.use_ip_aliases")

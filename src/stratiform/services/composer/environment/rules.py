@@ -42,6 +42,14 @@ def _is_address_or_range(value: str) -> bool:
 
 
 PACKAGE = Check('a lower-case package name with a specifier such as "==1.2.0" or "[gcp]>=2", or with ""', _is_package)
+ROLE = Check("a name that is not blank", lambda role: bool(role.strip()))
+MEMBER = liftable(
+    matches(
+        r"(user|group|serviceAccount):[^@\s]+@[^@\s]+|principal://.+",
+        "`user:`, `group:` or `serviceAccount:` and an email address, or a `principal://` identifier",
+    ),
+    matches(r"\w+:.+", "an identity with its kind, such as `user:ada@example.com`"),
+)
 ADDRESS_OR_RANGE = Check("an IP address, or a CIDR range that starts at its first address", _is_address_or_range)
 ABOVE_ZERO = Check("more than 0", lambda size: size > 0)
 SLASH_20 = liftable(
@@ -108,3 +116,8 @@ def machine_type_in_zone(nodes: State) -> Iterator[Problem]:
         if named and named != last_segment(zone):
             detail = f"`machine_type` is in {named}, but `zone` is {last_segment(zone)}. Give only the type's name."
             yield Problem("Conflicting arguments", detail, ("machine_type",))
+
+
+def has_members(binding: State) -> Iterator[Problem]:
+    if binding["members"] == []:
+        yield Problem("A role has no members", "Give it at least one, or remove its block.", ("members",))

@@ -1,17 +1,24 @@
 """The declaration of google_dns_managed_zone."""
 
 from stratiform.schema import LOCAL, REPLACE, SERVER, Resource, deletion_policy, labels, project
-from stratiform.schema.checks import IPV4, IPV6, Check, at_least, resource_name
+from stratiform.schema.checks import IPV4, IPV6, Check, at_least, matches, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK, link
 from stratiform.schema.constructors import block, blocks, flag, integer, strings, text
 from stratiform.schema.rules import at_least_one
 from stratiform.services.dns.codecs import DNS_NAME, NAME
-from stratiform.services.dns.managed_zone import paths
+from stratiform.services.dns.managed_zone import codecs, paths
 from stratiform.services.dns.managed_zone.methods import CREATE, DELETE, PUT
 from stratiform.services.dns.managed_zone.rules import KEY_TYPES, doubts, one_spec_per_key_type
 
 _NETWORK = link("global/networks", url=True)
 _DESCRIPTION = Check("at most 1024 characters", lambda value: len(value) <= 1024)
+_ENDPOINT, _NAMESPACE = (
+    matches(
+        rf"(.*/)?projects/[^/]+/locations/[^/]+/{collection}/[^/]+/?",
+        f"a path such as projects/PROJECT/locations/REGION/{collection}/NAME",
+    )
+    for collection in ("outboundEndpoints", "namespaces")
+)
 _DNSSEC_RULES = (at_least_one("kind", "non_existence", "state", "default_key_specs"), one_spec_per_key_type)
 
 # fmt: off
@@ -42,12 +49,28 @@ ZONE = Resource("google_dns_managed_zone", "A Cloud DNS zone: the records under 
                  "With `private`, queries always go through the VPC. By default only those to private addresses do.",
                  choices=("default", "private")),
         ]),
+        blocks("outbound_endpoints", "An outbound endpoint that the queries leave through.",
+                default=SERVER, upstream_computed=False, as_set=True, not_in_upstream=True, fields=[
+            text("name", "Its path.", required=True, codec=codecs.PATH, check=_ENDPOINT),
+        ]),
     ]),
     block("peering_config", "Answer the zone's queries as another network would.", [
         block("target_network", "That network.", required=True, fields=[
             text("network_url", "Its name, id or URL.", required=True, codec=_NETWORK),
         ]),
     ]),
+    flag("reverse_lookup", "Whether Google answers reverse lookups for the VMs of a private zone's networks.",
+         api="reverseLookupConfig", default=SERVER, update=REPLACE, codec=codecs.PRESENCE, not_in_upstream=True),
+    block("service_directory_config", "Answer the zone's queries from Service Directory.",
+            default=SERVER, upstream_computed=False, not_in_upstream=True, fields=[
+        block("namespace", "The namespace whose services it has names for.", required=True, fields=[
+            text("namespace_url", "Its path or URL. A zone can move to another in place, but gains its first one only "
+                 "by a replacement.", required=True, codec=codecs.NAMESPACE, check=_NAMESPACE,
+                 replace_if=lambda change, _: not change.old),
+        ]),
+    ]),
+    text("name_server_set", "The name servers that Google has set aside for you, if it has.",
+         default=SERVER, update=REPLACE, check=matches(r"\S+", "a name with no spaces"), not_in_upstream=True),
     block("dnssec_config", "Signing of the zone's records.", default=SERVER, rules=_DNSSEC_RULES, fields=[
         text("state", "Whether the zone is signed. Unset is off.",
              absent_means="off", choices=("off", "on", "transfer")),

@@ -8,5 +8,13 @@ LOGGING = ALL("cloud_logging_config.enable_logging")
 SIGNING = ALL("dnssec_config.state")
 NAME_SERVERS = ALL("forwarding_config.target_name_servers")
 GKE_CLUSTER = ALL("private_visibility_config.gke_clusters.gke_cluster_name")
-PRIVATE_ONLY = (ALL("private_visibility_config"), ALL("forwarding_config"), ALL("peering_config"))
+FORWARDING = ALL("forwarding_config")
+SERVICE_DIRECTORY = ALL("service_directory_config")
+PRIVATE_ONLY = (
+    ALL("private_visibility_config"),
+    FORWARDING,
+    ALL("peering_config"),
+    ALL("reverse_lookup"),
+    SERVICE_DIRECTORY,
+)
 FIXED_WHILE_SIGNED = (ALL("dnssec_config.non_existence"), ALL("dnssec_config.default_key_specs"))

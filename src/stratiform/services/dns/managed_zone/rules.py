@@ -30,6 +30,8 @@ def doubts(zone: State) -> Iterator[Problem]:
             yield doubt(paths.LOGGING.path, "is only for public zones. A DNS server policy logs a network's queries")
         if paths.SIGNING.of(zone) in SIGNED:
             yield doubt(paths.SIGNING.path, "can sign only a public zone")
+    if all(zone[block] and zone[block] is not UNKNOWN for block in (paths.FORWARDING, paths.SERVICE_DIRECTORY)):
+        yield doubt(paths.SERVICE_DIRECTORY.path, "is not for a zone that has `forwarding_config`")
     for servers, path in known_values(zone, paths.NAME_SERVERS):
         if any(server["ipv4_address"] and server["ipv6_address"] for server in servers):
             yield doubt(path, "takes `ipv4_address` or `ipv6_address`, not both. Give each address a block of its own")

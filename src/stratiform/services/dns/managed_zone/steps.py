@@ -1,11 +1,11 @@
-"""Deleting a zone, which Google does only once the zone holds no records but its own."""
+"""The writes of a zone that are more than the declared request."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 from stratiform.cloud import ApiError
-from stratiform.engine import Lookup, Transition
+from stratiform.engine import Lookup, PatchRequest, Transition
 from stratiform.engine.steps import Delete, Expansion, Step, Steps
 from stratiform.services.dns.changes import Edit, Zone, body_of, is_zones_own
 from stratiform.services.dns.checks import listed
@@ -13,7 +13,20 @@ from stratiform.services.dns.managed_zone.methods import CHANGE
 from stratiform.values import Json, Problem
 
 
+def put(request: PatchRequest) -> Steps:
+    """Keep a forwarding that has only outbound endpoints. No configuration can write one, so state leaves it out."""
+
+    def body(live: Json) -> Json:
+        whole, forwarding = request.body(live), live.get("forwardingConfig", {})
+        if forwarding.get("outboundEndpoints") and not forwarding.get("targetNameServers"):
+            whole["forwardingConfig"] = forwarding | whole.get("forwardingConfig", {})
+        return whole
+
+    return [request.step()._replace(body=body)]
+
+
 def delete(zone: Transition) -> Steps:
+    """Google deletes a zone only once it holds no records but its own."""
     emptying = [Expansion("delete its records", _delete_records)] if zone.planned["force_destroy"] else []
     return [*emptying, Delete(explain=_explain_not_empty)]
 
