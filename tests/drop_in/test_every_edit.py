@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 import pytest
 
 from stratiform.catalog import RESOURCES
+from stratiform.cloud import SERVICES as APIS
 from stratiform.values import dig
 from tests.drop_in.harness.case import SERVICES, load, resource_cases
 from tests.drop_in.harness.compare import Scrubber, json_differences, unordered_keys
@@ -77,6 +78,11 @@ class Cloud:
         """The object as Google has it. It is then deleted."""
         paths = [f"/{case.declaration.service}/v1/{instance.state['id']}", *case.also]
         objects = self.scrub([self.sandbox.api("GET", path) for path in paths])
+        if case.declaration.beta_fields:
+            in_beta = paths[0].replace("/v1/", f"/{APIS[case.declaration.service].beta}/", 1)
+            # Compute shows partner metadata only in the full view.
+            view = {"view": "FULL"} if "partner_metadata" in case.declaration.by_path else {}
+            objects[0] = _overlaid(self.scrub(self.sandbox.api("GET", in_beta, **view)), objects[0])
         # Google keeps the settings of flow logs that are turned off.
         if dig(objects[0], "logConfig.enable") is False:
             del objects[0]["logConfig"]
@@ -89,6 +95,13 @@ class Cloud:
         for path in case.also if objects[0].get("disks") and not objects[0]["disks"][0]["autoDelete"] else ():
             self.sandbox.api("DELETE", path)
         return objects
+
+
+def _overlaid(beta, v1):
+    """An object as v1 shows it, with the fields that only the beta API shows."""
+    if isinstance(beta, dict) and isinstance(v1, dict):
+        return beta | {key: _overlaid(beta.get(key), value) for key, value in v1.items()}
+    return list(map(_overlaid, beta, v1)) if isinstance(beta, list) and len(beta) == len(v1) else v1
 
 
 def outcome(cloud, edit, instance):

@@ -8,14 +8,14 @@ from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
 from stratiform.engine import PROVIDER, Provider, Reader, Session
 from stratiform.engine.clean import clean
 from stratiform.engine.validate import validate
-from stratiform.plugin import schemas, wire
+from stratiform.plugin import identities, schemas, wire
 from stratiform.plugin.lifecycle import Lifecycle, Result
 from stratiform.plugin.notes import NoteFiles
 from stratiform.plugin.remedies import TerraformRemedies
 from stratiform.plugin.upgrade import conform, upgrade
 from stratiform.plugin.wire import Message, pack, unpack
-from stratiform.schema import Declaration, Resource, text
-from stratiform.values import Diagnostics, Problem, State, known
+from stratiform.schema import Declaration, text
+from stratiform.values import Diagnostics, Problem, State
 
 _PROVIDER_META = Declaration(
     "provider_meta", "", [text("module_name", "The module's name, which is not sent anywhere.")]
@@ -45,8 +45,8 @@ class Calls:
         }
 
     def GetResourceIdentitySchemas(self, _: Any) -> Message:
-        resources = [kind.resource for kind in RESOURCES.values()]
-        return {"identity_schemas": {each.name: schemas.identity_schema(each) for each in resources if each.identity}}
+        resources = filter(identities.is_served, (kind.resource for kind in RESOURCES.values()))
+        return {"identity_schemas": {each.name: identities.schema(each) for each in resources}}
 
     def ValidateProviderConfig(self, request: Any) -> Message:
         return _validated(PROVIDER, request)
@@ -149,11 +149,6 @@ def _response(request: Any, result: Result) -> Message:
     return {
         "state": pack(result.state),
         "private": result.private,
-        "identity": _identity(RESOURCES[request.type_name].resource, result.state),
+        "identity": identities.of(RESOURCES[request.type_name].resource, result.state),
         "diagnostics": wire.diagnostics(result.diagnostics),
     }
-
-
-def _identity(resource: Resource, state: State | None) -> Message | None:
-    identity = {name: state[name] for name in resource.identity} if state else {}
-    return {"identity_data": pack(identity)} if identity and known(identity) else None

@@ -6,21 +6,10 @@ from stratiform.plugin.wire import Message
 from stratiform.schema import Declaration, Field, Kind, Resource
 from stratiform.schema.field import terraform_type, walk
 
-_IDENTITY_VERSION = 1
-
 
 def schema(declaration: Declaration) -> Message:
     version = declaration.version if isinstance(declaration, Resource) else 0
     return {"version": version, "block": _block(declaration.fields, declaration.doc)}
-
-
-def identity_schema(resource: Resource) -> Message:
-    required = resource.identity[-1]
-    attributes = [
-        {"name": name, "type": b'"string"', "required_for_import" if name == required else "optional_for_import": True}
-        for name in resource.identity
-    ]
-    return {"version": _IDENTITY_VERSION, "identity_attributes": attributes}
 
 
 def _block(fields: tuple[Field, ...], doc: str) -> Message:

@@ -87,6 +87,7 @@ class Resource(Declaration):
         listed_by: str = "{name}",
         with_slashes: Collection[str] = (),
         attributes: Collection[str] = (),
+        identity_variable: str = "",
     ) -> None:
         own = [text("id", f"`{path}`", api=None, default=SERVER, update=LOCAL)]
         own += [common.timeouts(timeouts)] if timeouts else []
@@ -98,6 +99,8 @@ class Resource(Declaration):
         """Shorter forms of the id that an import accepts."""
         self.identity = identity
         """The arguments of its resource identity, the required one last."""
+        self.identity_variable = identity_variable
+        """If there is one, the type has its identity only while this environment variable is true."""
         self.timeouts = timeouts or {}
         """Minutes for each verb."""
         self.status = status
