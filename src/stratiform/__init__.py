@@ -1,3 +1,3 @@
 """A Terraform and OpenTofu provider for Google Cloud's data platform."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -76,7 +76,8 @@ def visit(sandbox, address="/"):
 
 def browse(address, proxy, profile):
     browser = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    assert browser, "Install Chromium, or name it in CHROMIUM."
+    if not browser:
+        pytest.skip("No browser was found. Install Chromium with your package manager, or name a Chrome in CHROMIUM.")
     options = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
     options += ["--disable-component-update", "--disable-sync", f"--user-data-dir={profile}"]
     options += [f"--proxy-server={proxy}", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

@@ -1,0 +1,1 @@
+"""Build a release. docs/releasing.md says what it holds and how to publish it."""
