@@ -3,15 +3,19 @@ BIN := .venv/bin
 # The tests start gcloud and the sandbox many times, and each start would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs soak bench live live-read toolchain chromium
+.PHONY: demo test lint docs soak bench live live-read toolchain
+.PHONY: check pins release test-release
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
 
 # One worker more than two cores, since upstream and gcloud spend much of their time asleep.
 test:
-	$(MAKE) --no-print-directory --jobs 3 lint toolchain chromium
-	$(BIN)/pytest -n 3 --dist worksteal -q
+	$(MAKE) --no-print-directory --jobs 2 lint toolchain
+	$(BIN)/pytest -n 3 --dist worksteal -q -rfEs
+
+check: lint
+	$(BIN)/pytest -n 2 --dist worksteal -q -m "not cli"
 
 toolchain: .venv/.dev
 	$(BIN)/python -m tools.toolchain > /dev/null
@@ -21,11 +25,6 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-# For the test of the sandbox's page. conda-forge has no Chromium, so it is the one thing that comes from the system.
-chromium:
-	@command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome || \
-		$$([ $$(id -u) = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -qq --no-install-recommends chromium'
 
 docs: .venv/.dev
 	$(BIN)/python -m tools.sandbox_methods
@@ -46,6 +45,18 @@ live: .venv/.dev
 
 live-read: .venv/.dev
 	$(BIN)/python -m tools.live_read $(if $(PROJECT),"$$PROJECT") $(if $(SAVE),--save "$$SAVE")
+
+release: .venv/.dev
+	rm -rf dist
+	$(BIN)/python -m tools.release dist $(if $(TAG),--tag "$$TAG")
+
+test-release: release
+	env -u GPG_PRIVATE_KEY -u GPG_PASSPHRASE $(BIN)/pytest -q tests/release
+
+# It does not update an environment that exists, which would fail while pyproject.toml and the pins disagree.
+pins:
+	test -e .venv/.dev || $(MAKE) --no-print-directory .venv/.dev
+	$(BIN)/python -m tools.pins $(if $(UPGRADE),--upgrade)
 
 .venv/.demo: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[toolchain]'

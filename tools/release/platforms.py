@@ -7,7 +7,8 @@ from typing import NamedTuple
 PYTHON = "3.12"
 GLIBC = "2.34"
 """The first with the hosts file and DNS built in, so that looking up a name loads no library of the machine's."""
-MACOS = "11.0"
+MACOS = "12.0"
+"""The oldest that protobuf's extension is built for, whatever its wheel's name says."""
 
 
 class Platform(NamedTuple):

@@ -25,22 +25,22 @@ class Signer:
     def load(self, private_key):
         """With no key, this makes one."""
         if private_key:
-            self._gpg("--import", given=private_key.encode())
+            self.gpg("--import", given=private_key.encode())
         else:
-            self._gpg("--quick-generate-key", THROWAWAY, "rsa3072", "sign", "never")
-        listing = [line.split(":") for line in self._gpg("--list-secret-keys", "--with-colons").decode().splitlines()]
+            self.gpg("--quick-generate-key", THROWAWAY, "rsa3072", "sign", "never")
+        listing = [line.split(":") for line in self.gpg("--list-secret-keys", "--with-colons").decode().splitlines()]
         found = [fields[4] for fields in listing if fields[0] == "sec"]
         if len(found) != 1:
             raise SystemExit(f"GPG_PRIVATE_KEY must hold one private key, and it holds {len(found)}.")
-        self.key = Key(found[0], self._gpg("--armor", "--export").decode())
+        self.key = Key(found[0], self.gpg("--armor", "--export").decode())
         # A wrong passphrase should fail now, and not after the build.
         self.sign(b"")
 
     def sign(self, content):
         """A binary, detached signature, which is what the CLIs check."""
-        return self._gpg("--detach-sign", given=content)
+        return self.gpg("--detach-sign", given=content)
 
-    def _gpg(self, *arguments, given=b""):
+    def gpg(self, *arguments, given=b""):
         options = ["--batch", "--pinentry-mode=loopback", f"--passphrase-file={self._home / 'passphrase'}"]
         done = _run("gpg", self._home, *options, *arguments, given=given)
         if done.returncode:
