@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from datetime import datetime
+from typing import NamedTuple
 
 from stratiform.sandbox.session.commands import sandbox_session
 from stratiform.sandbox.spark.installation import spark_home
@@ -22,6 +23,20 @@ from tests.support.workspace import ROOT
 
 SCRIPT, SALES = (ROOT / "examples" / "spark-pipeline" / name for name in ("to_parquet.py", "sales.csv"))
 RESULT = "Total for Lisbon: 165"
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+
+    def __str__(self):
+        return f"{self.wall:.1f} s ({self.cpu:.1f} s of CPU)"
+
+
+def measured(run, *arguments):
+    """The CPU time includes the sandbox's, since it runs in this process. On a busy machine, only that means much."""
+    before = sum(os.times()[:4])
+    return Cost(run(*arguments), sum(os.times()[:4]) - before)
 
 
 def bare(session):
@@ -58,14 +73,16 @@ def main(rounds):
         sandbox.api("POST", "/storage/v1/b", {"name": "code"}, project="demo")
         for path in (SCRIPT, SALES):
             upload(sandbox, f"gs://code/{path.name}", path.read_bytes())
-        alone, jobs = [], []
-        for number in range(rounds):
-            alone.append(bare(session))
-            jobs.append(as_a_job(sandbox, f"round-{number}"))
-            print(f"Round {number + 1}: {alone[-1]:.1f} s and {jobs[-1]:.1f} s, load {os.getloadavg()[0]:.1f}")
-    differences = [job - one for one, job in zip(alone, jobs, strict=True)]
-    for title, times in {"spark-submit": alone, "Job": jobs, "Difference": differences}.items():
-        print(f"{title}: median {statistics.median(times):.1f} s, from {min(times):.1f} to {max(times):.1f}")
+        pairs = []
+        for number in range(1, rounds + 1):
+            alone, job = measured(bare, session), measured(as_a_job, sandbox, f"round-{number}")
+            pairs.append((alone, job))
+            print(f"Round {number}: {alone}, then {job}, at a load of {os.getloadavg()[0]:.1f}", flush=True)
+    for clock in Cost._fields:
+        alone, jobs = ([getattr(cost, clock) for cost in side] for side in zip(*pairs, strict=True))
+        differences = [job - one for one, job in zip(alone, jobs, strict=True)]
+        for title, times in {"spark-submit": alone, "Job": jobs, "Difference": differences}.items():
+            print(f"{title}, {clock}: median {statistics.median(times):.1f} s, {min(times):.1f} to {max(times):.1f}")
 
 
 if __name__ == "__main__":
