@@ -7,6 +7,20 @@ from tests.drop_in.test_coverage import TYPES
 pytestmark = pytest.mark.cli
 
 FLAGS = ("required", "optional", "computed", "sensitive", "deprecated", "write_only")
+_KEY = "cluster_config.encryption_config"
+_CONFIDENTIAL = "cluster_config.gce_cluster_config.confidential_instance_config"
+# No configuration that upstream accepts is refused because of these.
+DEPARTURES = {
+    "google_dataproc_cluster": {
+        # `kms_key` may stand in its place.
+        f"{_KEY}.kms_key_name should have required = True",
+        f"{_KEY}.kms_key_name should have optional = False",
+        # Upstream deprecates it from 7.41.0 on.
+        f"{_CONFIDENTIAL}.enable_confidential_compute should have deprecated = False",
+    },
+    # `spark_standalone_config` may stand in its place.
+    "google_dataproc_autoscaling_policy": {"basic_algorithm.yarn_config should have min_items = 1"},
+}
 
 
 def block_problems(theirs, ours, above=""):
@@ -58,8 +72,7 @@ def identity(schema):
 @pytest.mark.parametrize("type_name", TYPES)
 def test_schema_matches_upstream(schemas, type_name):
     theirs, ours = schemas["google"][type_name], schemas["stratiform"][type_name]
-    problems = list(block_problems(theirs["block"], ours["block"]))
-    assert not problems, "\n".join(problems)
+    assert set(block_problems(theirs["block"], ours["block"])) == DEPARTURES.get(type_name, set())
     assert ours["version"] == theirs["version"]
     assert identity(ours) == identity(theirs)
 

@@ -31,6 +31,9 @@ _BY_NAME = {
     "rrdatas": ("10.1.0.5", "10.1.0.6"),
     "deletion_policy": ("DELETE", "ABANDON"),
 }
+# These have a form that no other argument has.
+_KMS_KEYS = tuple(f"projects/demo/locations/global/keyRings/main/cryptoKeys/{name}" for name in ("alpha", "beta"))
+_BY_NAME |= {"kms_key": _KMS_KEYS, "boot_disk_kms_key": _KMS_KEYS, "gpu_partition_size": ("1g.5gb", "2g.10gb")}
 # Google always answers with an environment's image, which decides what its other arguments mean.
 _ALWAYS = {"config": (), "config.software_config": (), "config.software_config.image_version": _COMPOSER_IMAGES}
 _BY_PATH = {"forwarding_config.outbound_endpoints.name": ("projects/demo/locations/us-east1/outboundEndpoints/alpha",)}

@@ -11,7 +11,7 @@ from stratiform.engine.equivalence import pair, same
 from stratiform.engine.proposal import overlap
 from stratiform.engine.steps import Query, Record, Step
 from stratiform.engine.transition import Transition
-from stratiform.schema import Body, Change, Field, Kind, Method, Patch, Read
+from stratiform.schema import SERVER, Body, Change, Field, Kind, Method, Patch, Read
 from stratiform.values import Json, State, Value, clone, describe, lookup, put
 
 
@@ -94,6 +94,10 @@ class PatchRequest(NamedTuple):
                 _set(whole, keys, with_changed_keys(lookup(live, keys), change) or None, null=False)
             elif change.field.key and change.new:
                 _keep_unchanged_members(self.transition, change, lookup(whole, keys), lookup(live, keys) or [])
+        if self.patch.body is Body.WHOLE:
+            for field in self.transition.resource.shared_maps:
+                if field.update is self.patch and field.mask not in self.masks:
+                    _set(whole, field.mask, lookup(live, field.mask), null=False)
         if self.patch.body is Body.WHOLE or self.method.mask:
             _keep_undeclared(whole, live, _declared(self.transition.resource.fields, self.changes))
         return whole
@@ -146,11 +150,12 @@ def _keep_unchanged_members(transition: Transition, change: Change, sent: list[J
 def _declared(fields: Iterable[Field], changes: Sequence[Change]) -> dict[str, Value]:
     """The API's keys that the fields cover, nested as in a body. A field's own key holds True.
 
-    A beta field counts only if it changes, because state may never have had its live value.
+    A field that is beta, or that upstream lacks, counts only if it changes. State may never have had its live value.
     """
     tree = Json({})
     for field in fields:
-        if field.api is not None and (not field.beta or any(overlap(field.path, each.field.path) for each in changes)):
+        newer = field.beta or (field.not_in_upstream and field.default is SERVER)
+        if field.api is not None and (not newer or any(overlap(field.path, each.field.path) for each in changes)):
             nested = field.kind is Kind.BLOCK and not field.output
             put(tree, field.keys, _declared(field.fields, changes) if nested else True)
     return tree

@@ -194,7 +194,8 @@ def _bind(field: Field, parent: Field, above: tuple[str, ...]) -> Field:
         update=update,
         output=field.output or parent.output,
         not_in_upstream=field.not_in_upstream or parent.not_in_upstream,
-        upstream_ignores_edits=field.upstream_ignores_edits or parent.upstream_ignores_edits,
+        upstream_ignores_edits=field.upstream_ignores_edits
+        or (parent.upstream_ignores_edits and not field.not_in_upstream),
         read=Read.NEVER if parent.read is Read.NEVER else field.read,
         kept_if_unreported=field.read is Read.IF_PRESENT
         or (parent.kept_if_unreported and update is REPLACE and not field.output),

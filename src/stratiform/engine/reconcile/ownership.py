@@ -127,7 +127,8 @@ def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: Sta
         for field, path in _arguments(resource.fields, proposal.config, ())
     ]
     for field, name, (wanted, stored, kept) in (*arguments, *_keyed_arguments(resource, *states)):
-        if name in given and omitted(field, wanted) and stored and kept == stored:
+        has_value = stored or (field.send_zero and stored is False)
+        if name in given and omitted(field, wanted) and has_value and kept == stored:
             detail = (
                 f"`{name}` was removed from the configuration, and an omitted value stays as it is. "
                 "To change it, set it to the value that you want. This warning ends with the resource's next update."
@@ -146,6 +147,9 @@ def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterato
         if field.compared and not field.output:
             yield field, (*above, field.name)
             blocks = config[field.name] if field.fields and not field.unordered else None
+            if blocks == [] and field.kind is Kind.BLOCK and field.default is not SERVER:
+                # Removing such a block removes each argument in it.
+                blocks = [{child.name: child.absent for child in field.fields}]
             for index, block in enumerate(blocks if isinstance(blocks, list) else ()):
                 if block is not UNKNOWN:
                     yield from _arguments(field.fields, block, (*above, field.name, index))

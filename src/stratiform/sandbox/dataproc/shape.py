@@ -97,16 +97,23 @@ def check_config(config: Json) -> None:
     if at(config, "workerConfig.minNumInstances", 0) > size(config, "workerConfig"):
         raise invalid("The workers' min_num_instances cannot be greater than their num_instances.")
     for name in ("masterConfig", "workerConfig"):
-        if at(config, f"{name}.preemptibility", "NON_PREEMPTIBLE") != "NON_PREEMPTIBLE":
-            raise invalid(f"The instances of {name} can only be NON_PREEMPTIBLE.")
-        if at(config, f"{name}.instanceFlexibilityPolicy.provisioningModelMix") is not None:
-            raise invalid("Only secondary workers can have a provisioning model mix.")
+        _check_lasting(name, config.get(name, {}))
     for name in ("masterConfig", "workerConfig", "secondaryWorkerConfig"):
         check_group(config.get(name, {}))
     _check_node_groups(config.get("auxiliaryNodeGroups", []))
     for action in config.get("initializationActions", []):
         if not re.fullmatch(r"gs://[^/]+/.+", action.get("executableFile", "")):
             raise invalid(f"Initialization action '{action.get('executableFile', '')}' is not a gs:// object.")
+
+
+def _check_lasting(name: str, group: Json) -> None:
+    """Only secondary workers can be preemptible or Spot VMs."""
+    if group.get("preemptibility", "NON_PREEMPTIBLE") != "NON_PREEMPTIBLE":
+        raise invalid(f"The instances of {name} can only be NON_PREEMPTIBLE.")
+    mix = at(group, "instanceFlexibilityPolicy.provisioningModelMix")
+    above_base = mix is not None and group.get("numInstances", 1) > mix.get("standardCapacityBase", 0)
+    if above_base and mix.get("standardCapacityPercentAboveBase", 0) < 100:
+        raise invalid("Only secondary workers can have a provisioning model mix with Spot VMs.")
 
 
 def _check_disks(group: Json) -> None:
@@ -147,6 +154,7 @@ def _check_node_groups(entries: list[Json]) -> None:
         if "DRIVER" not in at(entry, "nodeGroup.roles", []):
             raise invalid("An auxiliary node group must have the role DRIVER.")
         check_labels(at(entry, "nodeGroup.labels", {}), MAX_LABELS)
+        _check_lasting("an auxiliary node group", at(entry, "nodeGroup.nodeGroupConfig", {}))
         check_group(at(entry, "nodeGroup.nodeGroupConfig", {}))
         _check_count(size(entry, "nodeGroup.nodeGroupConfig"))
 

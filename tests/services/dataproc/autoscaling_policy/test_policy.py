@@ -1,19 +1,60 @@
+import pytest
+
 from tests.services.dataproc.clusters import POLICY, TYPE, cluster
+from tests.services.dataproc.extras import as_first_release_stored
 from tests.support.driver import Driver, problems, text_of
 
 POLICY_TYPE = "google_dataproc_autoscaling_policy"
 PATH = "/dataproc/v1/projects/demo/locations/us-central1/autoscalingPolicies/steady"
+SCALING = POLICY["basic_algorithm"]["yarn_config"]
+STANDALONE = POLICY | {"basic_algorithm": {"spark_standalone_config": SCALING | {"remove_only_idle_workers": True}}}
 
 
-def test_an_update_keeps_the_fields_that_have_no_argument(driver, sandbox):
-    driver.create(POLICY_TYPE, POLICY)
-    others = {"labels": {"team": "data"}}
+def test_an_update_from_older_state_keeps_what_it_never_read(driver, sandbox, monkeypatch):
+    policy = driver.create(POLICY_TYPE, POLICY)
+    others = {"labels": {"team": "data"}, "clusterType": "STANDARD"}
     sandbox.api("PUT", PATH, sandbox.api("GET", PATH) | others)
-    driver.resource(POLICY_TYPE).import_("us-central1/steady").converge(
-        POLICY | {"worker_config": {"max_instances": 7}}
-    )
+    assert as_first_release_stored(policy).action(POLICY) == "none"
+    # As with `-refresh=false`.
+    monkeypatch.setattr(as_first_release_stored(policy), "refresh", lambda _: None)
+    assert not policy.apply(POLICY | {"worker_config": {"max_instances": 7}}).errors
     live = sandbox.api("GET", PATH)
     assert (live["workerConfig"]["maxInstances"], {key: live[key] for key in others}) == (7, others)
+
+
+def test_only_the_configured_labels_are_owned(sandbox, monkeypatch):
+    driver = Driver(sandbox.environment, default_labels={"cost": "shared"})
+    policy = driver.create(POLICY_TYPE, POLICY | {"labels": {"team": "data", "tier": "gold"}})
+
+    def label(**more):
+        live = sandbox.api("GET", PATH)
+        sandbox.api("PUT", PATH, live | {"labels": live["labels"] | more})
+
+    label(owner="ops")
+    policy.converge(POLICY | {"labels": {"team": "ml"}})
+    assert sandbox.api("GET", PATH)["labels"] == {"team": "ml", "owner": "ops"}
+    label(late="yes")
+    monkeypatch.setattr(policy, "refresh", lambda _: None)
+    assert not policy.apply(POLICY | {"labels": {"team": "ml"}, "worker_config": {"max_instances": 7}}).errors
+    assert sandbox.api("GET", PATH)["labels"] == {"team": "ml", "owner": "ops", "late": "yes"}
+
+
+def test_a_policy_goes_from_yarn_to_spark_standalone_and_back_in_place(driver, sandbox):
+    policy = driver.create(POLICY_TYPE, POLICY)
+    scaling = {"gracefulDecommissionTimeout": "30s", "scaleUpFactor": 0.5, "scaleDownFactor": 0.5}
+    for config, algorithm in (
+        (STANDALONE, {"sparkStandaloneConfig": scaling | {"removeOnlyIdleWorkers": True}}),
+        (POLICY, {"yarnConfig": scaling}),
+    ):
+        assert policy.action(config) == "update"
+        policy.converge(config)
+        assert sandbox.api("GET", PATH)["basicAlgorithm"] == algorithm | {"cooldownPeriod": "120s"}
+
+
+@pytest.mark.parametrize("algorithm", [{}, POLICY["basic_algorithm"] | STANDALONE["basic_algorithm"]])
+def test_an_algorithm_is_for_yarn_or_for_spark_standalone(algorithm):
+    said = text_of(problems(POLICY_TYPE, POLICY | {"basic_algorithm": algorithm}), "error")
+    assert "one of `yarn_config`, `spark_standalone_config`" in said
 
 
 def test_the_cluster_type_changes_in_place_and_is_kept_when_omitted(driver, sandbox):

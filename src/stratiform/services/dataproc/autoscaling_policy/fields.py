@@ -1,9 +1,10 @@
 """The declaration of google_dataproc_autoscaling_policy."""
 
-from stratiform.schema import REPLACE, SERVER, Resource, block, deletion_policy, integer, number, project, text
-from stratiform.schema.checks import at_least, between, duration, liftable, matches
+from stratiform.schema import REPLACE, SERVER, Field, Resource, deletion_policy, project
+from stratiform.schema.checks import LABEL, at_least, between, duration, liftable, matches
 from stratiform.schema.codecs import DURATION, SHORT_NAME
-from stratiform.schema.rules import not_above
+from stratiform.schema.constructors import block, flag, integer, mapping, number, text
+from stratiform.schema.rules import exactly_one, not_above
 from stratiform.services.dataproc.autoscaling_policy.methods import CREATE, DELETE, UPDATE
 from stratiform.services.dataproc.autoscaling_policy.rules import some_weight
 
@@ -14,7 +15,21 @@ _WEIGHT = integer(
     "weight", "This group's share of the workers, against the other group's.", default=1, check=at_least(0)
 )
 
+
 # fmt: off
+def _scaling(lacking: str, spare: str) -> list[Field]:
+    return [
+        text("graceful_decommission_timeout", "How long running work may finish before its worker goes.",
+             required=True, codec=DURATION, check=liftable(duration("0s", "1d"), duration())),
+        number("scale_up_factor", f"The share of {lacking} to add workers for.", required=True, check=_FRACTION),
+        number("scale_down_factor", f"The share of {spare} to remove workers for.", required=True, check=_FRACTION),
+        number("scale_up_min_worker_fraction", "The smallest growth worth making, as a share of the cluster.",
+               default=0, check=_FRACTION),
+        number("scale_down_min_worker_fraction", "The smallest shrink worth making, as a share of the cluster.",
+               default=0, check=_FRACTION),
+    ]
+
+
 POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc resizes the clusters that name them.",
         [
     text("policy_id", "The policy's name.", api="id", required=True, update=REPLACE, check=_ID),
@@ -34,22 +49,19 @@ POLICY = Resource("google_dataproc_autoscaling_policy", "Rules by which Dataproc
         integer("max_instances", "The most VMs.", default=0, check=at_least(0)),
         _WEIGHT,
     ]),
-    block("basic_algorithm", "How a new size is chosen.", [
+    block("basic_algorithm", "How a new size is chosen.",
+            rules=(exactly_one("yarn_config", "spark_standalone_config"),), fields=[
         text("cooldown_period", "The pause after each scaling.",
              default="120s", codec=DURATION, check=liftable(duration("2m", "1d"), duration())),
-        block("yarn_config", "Scaling by YARN's pending and free memory.", required=True, fields=[
-            text("graceful_decommission_timeout", "How long running work may finish before its worker goes.",
-                 required=True, codec=DURATION, check=liftable(duration("0s", "1d"), duration())),
-            number("scale_up_factor", "The share of pending memory to add workers for.",
-                   required=True, check=_FRACTION),
-            number("scale_down_factor", "The share of free memory to remove workers for.",
-                   required=True, check=_FRACTION),
-            number("scale_up_min_worker_fraction", "The smallest growth worth making, as a share of the cluster.",
-                   default=0, check=_FRACTION),
-            number("scale_down_min_worker_fraction", "The smallest shrink worth making, as a share of the cluster.",
-                   default=0, check=_FRACTION),
+        block("yarn_config", "Scaling by YARN's pending and free memory.", _scaling("pending memory", "free memory")),
+        block("spark_standalone_config", "Scaling by the executors that Spark needs, for a cluster without YARN.",
+                default=SERVER, not_in_upstream=True, fields=[
+            *_scaling("missing executors", "spare executors"),
+            flag("remove_only_idle_workers", "Never remove a worker that has work.", default=False),
         ]),
     ]),
+    mapping("labels", "Labels. Those that others set are left alone, and the provider's default labels are not added.",
+            default=SERVER, shared=True, not_in_upstream=True, check=LABEL),
     deletion_policy(),
 ],
     service="dataproc",

@@ -12,6 +12,7 @@ class Cluster(ResourceType):
 
     complete_config = staticmethod(planning.complete_config)
     adjust_plan = staticmethod(planning.adjust_plan)
+    effect = staticmethod(planning.effect)
     unreported = staticmethod(planning.unreported)
     correct_prior = staticmethod(planning.correct_prior)
 

@@ -9,7 +9,7 @@ from stratiform.services.common.networks import check_external_address, check_su
 from stratiform.services.dataproc.cluster import paths, planning
 from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
 from stratiform.services.dataproc.cluster.steps import START_IT
-from stratiform.values import UNKNOWN, Diagnostic, Path, State, Value, dig, error, find_all, first, warning
+from stratiform.values import UNKNOWN, Diagnostic, Path, State, Value, dig, error, find_all, first, known, warning
 
 _GROUPS = (
     "master_config",
@@ -17,11 +17,15 @@ _GROUPS = (
     "preemptible_worker_config",
     "auxiliary_node_groups.node_group.node_group_config",
 )
+_FLEXIBLE = (paths.FLEXIBLE_MASTER, paths.FLEXIBLE_WORKERS, paths.FLEXIBLE_SECONDARY)
+_CHOICES = "instance_flexibility_policy.instance_selection_list"
 
 
 def check_plan(plan: Plan) -> Iterator[Diagnostic]:
     if plan.prior is None:
         yield from _conflicts_at_create(plan.config)
+        yield from _zones_at_create(plan.config)
+        yield from _groups_at_create(plan.config)
     elif not plan.replace:
         yield from _preemptible_after_all(plan, plan.prior)
         yield from _resizes_by_detaching(plan, plan.prior)
@@ -37,6 +41,29 @@ def _conflicts_at_create(config: State) -> Iterator[Diagnostic]:
     if isinstance(fewest, int) and isinstance(count, int) and fewest > count:
         detail = f"It must not be above `num_instances`, which is {count}."
         yield error("Conflicting arguments", detail, paths.MIN_WORKERS.path)
+
+
+def _zones_at_create(config: State) -> Iterator[Diagnostic]:
+    """Google reports the zone that it picked, so the configuration of a cluster that exists may have both."""
+    shared = first(paths.GCE.of(config))
+    for other in ("auto_zone_exclude_zone_uris", "multi_zone_config"):
+        if all(shared.get(name) and known(shared[name]) for name in ("zone", other)):
+            yield error("Conflicting arguments", f"Set `zone` or `{other}`, not both.", paths.ZONE.path)
+
+
+def _groups_at_create(config: State) -> Iterator[Diagnostic]:
+    """Generated configuration spells out every block that state has, which is fine on a cluster that exists."""
+    for group, path in _groups(config):
+        if first(group["disk_config"]) and first(dig(group, f"{_CHOICES}.disk_config")):
+            detail = "A group has one `disk_config` of its own, or one in each `instance_selection_list` block."
+            yield error("Conflicting blocks", detail, (*path, "disk_config"))
+    flexible = [group for group in _FLEXIBLE if first(group.of(config))]
+    ordinary = [name for name in _GROUPS[:3] if first(dig(config, f"cluster_config.{name}"))]
+    if flexible and ordinary:
+        detail = f"With `{flexible[0].path[-1]}`, every group needs its flexible block. Remove `{ordinary[0]}`."
+        yield error("Conflicting blocks", detail, flexible[0].path)
+    elif flexible and not paths.FLEXIBLE_MASTER.of(config):
+        yield error("Missing block", f"`{flexible[0].path[-1]}` needs `master_flexible_config`.", flexible[0].path)
 
 
 def _preemptible_after_all(plan: Plan, prior: State) -> Iterator[Diagnostic]:
@@ -113,5 +140,5 @@ def _groups(config: State) -> Iterator[tuple[State, Path]]:
 
 def _machine_type(config: State, group: State) -> Value:
     """Secondary workers that name no machine type take the primary workers'."""
-    follows = "preemptibility" in group and not dig(group, "instance_flexibility_policy.instance_selection_list")
+    follows = "startup_config" in group and not dig(group, _CHOICES)
     return group["machine_type"] or (paths.WORKER_MACHINE_TYPE.of(config) if follows else None)

@@ -7,7 +7,7 @@ from stratiform.schema import Change, Codec, Scope
 from stratiform.schema.codecs import LINK, SCOPES, by, expand_link, same_link, scope_url
 from stratiform.schema.spelling import last_segment, region_of, relative, seconds
 from stratiform.services.dataproc.cluster import paths
-from stratiform.values import State, known
+from stratiform.values import State, known, lookup
 
 LEGACY_PROPERTY = "dataproc:secondary-workers.preemptible"
 PREEMPTIBILITIES = ("PREEMPTIBILITY_UNSPECIFIED", "NON_PREEMPTIBLE", "PREEMPTIBLE", "SPOT")
@@ -60,8 +60,17 @@ def _preemptibility(value: str) -> str:
     return "PREEMPTIBLE" if value in ("", "PREEMPTIBILITY_UNSPECIFIED") else value
 
 
+def _disk_type_enum(value: str) -> str:
+    return value.strip().upper().replace("-", "_")
+
+
+same_disk_type = by(_disk_type_enum)
+
 STATE = _named(_STATES)
 PREEMPTIBILITY = _named(PREEMPTIBILITIES)._replace(same=by(_preemptibility))
+DRIVER_PREEMPTIBILITY = _named(PREEMPTIBILITIES)
+DISK_TYPE_ENUM = Codec(clean=_disk_type_enum)
+ACCOUNT = Codec(same=by(lambda value: last_segment(value).lower()))
 CLUSTER_SCOPES = SCOPES._replace(same=by(lambda scopes: set(map(scope_url, scopes)) | _BASE_SCOPES))
 IMAGE_VERSION = Codec(clean=str.strip, same=_same_image_version)
 SUBNETWORK = Codec(encode=_subnetwork, same=same_link, place=_place_of_subnetwork)
@@ -72,6 +81,13 @@ SECONDS = Codec(encode=lambda value, _: f"{value}s", decode=lambda value: second
 
 def is_live_bucket(change: Change, prior: State) -> bool:
     return bool(change.new) and bool(change.new == paths.BUCKET.of(prior))
+
+
+def is_live_disk_type(change: Change, prior: State) -> bool:
+    """An attached disk has two arguments for its type, and Google may report only one of them."""
+    disk = lookup(prior, change.path[:-1])
+    live = disk["type"] or disk["disk_type"]
+    return known(change.new) and bool(live) and same_disk_type(change.new or "", live)
 
 
 def is_dataprocs_bucket(change: Change, _: State) -> bool:

@@ -1,17 +1,18 @@
 """The declaration of google_dataproc_cluster."""
 
 from stratiform.schema import LOCAL, SERVER, STATUS, Codec, Read, Resource, Status, deletion_policy, labels, project
-from stratiform.schema.checks import RFC3339, at_least, duration, liftable, resource_name
+from stratiform.schema.checks import RFC3339, at_least, duration, liftable, matches, resource_name
 from stratiform.schema.codecs import ANY_CASE, BUCKET, DURATION, LINK, SHORT_NAME, TIMESTAMP, each, link
 from stratiform.schema.constructors import block, blocks, flag, integer, mapping, string_set, text
 from stratiform.schema.rules import conflicts, exactly_one
-from stratiform.services.dataproc.cluster import codecs, node_group_fields, paths, rules
+from stratiform.services.dataproc.cluster import codecs, flexible_fields, node_group_fields, paths, rules
 from stratiform.services.dataproc.cluster.gke_fields import VIRTUAL_CLUSTER
 from stratiform.services.dataproc.cluster.methods import AUTOSCALING, CREATE, DELETE, LABELS, SCHEDULE, TENANTS
 from stratiform.values import State, amended
 
 _IDLE = liftable(duration("5m", "14d"), duration())
 _LIFETIME = liftable(duration("10m", "14d"), duration())
+_BUCKET = matches(r"[a-z0-9][-\w.]{1,220}[a-z0-9]", "a bucket's name, with no folder")
 _METRIC_SOURCES = (
     *("MONITORING_AGENT_DEFAULTS", "HDFS", "SPARK", "YARN"),
     *("SPARK_HISTORY_SERVER", "HIVESERVER2", "HIVEMETASTORE", "FLINK"),
@@ -30,10 +31,19 @@ _COMPUTE = block("gce_cluster_config", "What all the VMs share.",
         default=SERVER, rules=(conflicts("network", "subnetwork", unless=rules.both_are_urls),), fields=[
     text("zone", "The VMs' zone. If it is omitted, Dataproc picks one.",
          api="zoneUri", default=SERVER, codec=SHORT_NAME),
+    string_set("auto_zone_exclude_zone_uris", "Zones that Dataproc must not pick. At least two others must be left.",
+               default=SERVER, read=Read.IF_PRESENT, not_in_upstream=True, codec=each(SHORT_NAME, unordered=True)),
+    block("multi_zone_config", "Lets the VMs be in several zones of the region, in place of `zone`.",
+            default=SERVER, not_in_upstream=True, fields=[
+        text("target_shape", "How the VMs are spread.", required=True, read=Read.IF_PRESENT, choices=("ANY",)),
+    ]),
     text("network", "The network, by name, path or URL.",
          api="networkUri", default=SERVER, read=Read.IF_PRESENT, codec=link("global/networks")),
     text("subnetwork", "The subnetwork, by name, path or URL.", api="subnetworkUri", codec=codecs.SUBNETWORK),
     flag("internal_ip_only", "Give the VMs no external addresses.", default=False, send_zero=True),
+    text("private_ipv6_google_access", "Which way IPv6 traffic may go between the VMs and Google's services.",
+         default=SERVER, read=Read.IF_PRESENT, not_in_upstream=True, absent_means="INHERIT_FROM_SUBNETWORK",
+         choices=("PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED", "INHERIT_FROM_SUBNETWORK", "OUTBOUND", "BIDIRECTIONAL")),
     string_set("tags", "Network tags.", check=resource_name()),
     mapping("metadata", "Instance metadata.", default=SERVER),
     mapping("resource_manager_tags", "Tag bindings, from `tagKeys/N` to `tagValues/N`.",
@@ -47,7 +57,10 @@ _COMPUTE = block("gce_cluster_config", "What all the VMs share.",
         flag("enable_integrity_monitoring", "Compare each boot with a baseline.", default=False, send_zero=True),
     ]),
     block("confidential_instance_config", "Confidential VM features.", default=SERVER, fields=[
-        flag("enable_confidential_compute", "Encrypt the VMs' memory.", default=False),
+        flag("enable_confidential_compute", "The older way to write `confidential_instance_type = \"SEV\"`.",
+             default=False, deprecated=True),
+        text("confidential_instance_type", "The technology that encrypts the VMs' memory.",
+             default=SERVER, upstream_computed=False, not_in_upstream=True, choices=("SEV", "SEV_SNP", "TDX")),
     ]),
     block("reservation_affinity", "Which reservations the VMs use.", default=SERVER, fields=[
         text("consume_reservation_type", "None, any, or a named one.",
@@ -76,6 +89,8 @@ _SECURITY = block("security_config", "Kerberos, or secure multi-tenancy.",
     block("identity_config", "Secure multi-tenancy. Adding or removing it replaces the cluster.", [
         mapping("user_service_account_mapping", "From each user's email to the service account that their jobs run as.",
                 required=True, update=TENANTS, replace_if=lambda change, _: not change.old or not change.new),
+        flag("enable_ssh", "Allow SSH to the VMs. Google's default is true before image 3.1, and false from then on.",
+             default=SERVER, send_zero=True, not_in_upstream=True),
     ]),
     block("kerberos_config",
             "Kerberos. Each `_uri` of a password names a Cloud Storage file that is encrypted with the KMS key.", [
@@ -129,14 +144,25 @@ _CLUSTER_CONFIG = block("cluster_config", "A cluster on Compute Engine VMs.",
     text("bucket", "The staging bucket in use. Dataproc's own is shared, and is never deleted.",
          api="configBucket", output=True),
     text("temp_bucket", "The bucket for short-lived files.", default=SERVER, codec=BUCKET),
+    text("diagnostic_bucket", "The bucket for the data of a diagnosis. Dataproc uses `temp_bucket` without it.",
+         default=SERVER, read=Read.IF_PRESENT, not_in_upstream=True, codec=BUCKET, check=_BUCKET),
     _COMPUTE,
     node_group_fields.MASTERS,
     node_group_fields.WORKERS,
     node_group_fields.SECONDARY_WORKERS,
     node_group_fields.DRIVERS,
+    *flexible_fields.GROUPS,
     _SOFTWARE,
     _SECURITY,
     _LIFECYCLE,
+    block("scheduling_config",
+            "Queues the create until Google has the VMs. Give `timeouts.create` enough time for the wait.",
+            default=SERVER, not_in_upstream=True, fields=[
+        text("requested_run_duration", "How long the VMs are needed. **Google then deletes the cluster.**",
+             default=SERVER, read=Read.IF_PRESENT, codec=DURATION, check=liftable(duration("10m", "7d"), duration())),
+        text("scheduling_timeout", "How long to wait for the VMs before the create fails.",
+             default=SERVER, read=Read.IF_PRESENT, codec=DURATION, check=liftable(duration("0s", "13d"), duration())),
+    ]),
     blocks("initialization_action", "A script that each VM runs at its first boot, in order.",
             api="initializationActions", fields=[
         text("script", "The script's gs:// URL.", api="executableFile", required=True),
@@ -147,8 +173,11 @@ _CLUSTER_CONFIG = block("cluster_config", "A cluster on Compute Engine VMs.",
         text("policy_uri", "The policy, by name or path; empty for none.",
              required=True, update=AUTOSCALING, codec=codecs.POLICY),
     ]),
-    block("encryption_config", "Disk encryption with your own key.", upstream_ignores_edits=True, fields=[
-        text("kms_key_name", "The KMS key's path.", api="gcePdKmsKeyName", required=True, codec=LINK),
+    block("encryption_config", "Encryption with your own key.",
+            upstream_ignores_edits=True, rules=(rules.some_key,), fields=[
+        text("kms_key_name", "The path of a KMS key for the disks.", api="gcePdKmsKeyName", codec=LINK),
+        text("kms_key", "The path of a KMS key for both the disks and the arguments of jobs.",
+             default=SERVER, read=Read.IF_PRESENT, not_in_upstream=True, codec=LINK, check=rules.KMS_KEY),
     ]),
     block("endpoint_config", "The Component Gateway.", default=SERVER, fields=[
         flag("enable_http_port_access", "Serve the components' web pages through Google.", required=True),
@@ -189,7 +218,7 @@ CLUSTER = Resource("google_dataproc_cluster", "A Dataproc cluster, with the addr
          output=True, not_in_upstream=True),
     mapping("nodes", "Each VM whose address is known, by name. Null if Compute Engine could never be read.",
             api=None, output=True, not_in_upstream=True,
-            unknown_when=(paths.WORKER_COUNT, paths.SECONDARY_COUNT, "desired_state"), fields=[
+            unknown_when=(*paths.WORKER_COUNTS, *paths.SECONDARY_COUNTS, "desired_state"), fields=[
         text("role", "master, worker, secondary_worker or driver."),
         text("zone", "The VM's zone."),
         text("internal_ip", "Its internal address."),

@@ -1,12 +1,15 @@
 """The fields of a cluster that runs on GKE."""
 
 from stratiform.schema import SERVER, Read, block, blocks, flag, integer, mapping, string_set, text
-from stratiform.schema.checks import at_least
-from stratiform.schema.codecs import ANY_CASE, BUCKET, LINK, SHORT_NAME, each
+from stratiform.schema.checks import at_least, liftable, matches
+from stratiform.schema.codecs import ANY_CASE, BUCKET, INT64, LINK, SHORT_NAME, each
 from stratiform.schema.rules import not_above
-from stratiform.services.dataproc.cluster.codecs import NODE_POOL, is_dataprocs_bucket, is_default_namespace
+from stratiform.services.dataproc.cluster.codecs import ACCOUNT, NODE_POOL, is_dataprocs_bucket, is_default_namespace
+from stratiform.services.dataproc.cluster.rules import KMS_KEY
 
 _ROLES = ("ROLE_UNSPECIFIED", "DEFAULT", "CONTROLLER", "SPARK_DRIVER", "SPARK_EXECUTOR")
+_ACCOUNT = matches(r"\S+@\S+", "a service account's email, or its path")
+_PARTITION = liftable(matches(r"\d+g\.\d+gb", "a size such as 1g.5gb"))
 
 # fmt: off
 _NODE_POOL_CONFIG = block("node_pool_config", "The pool's settings, if Dataproc is to create it.",
@@ -23,6 +26,16 @@ _NODE_POOL_CONFIG = block("node_pool_config", "The pool's settings, if Dataproc 
         integer("local_ssd_count", "Local SSDs per node.", check=at_least(0)),
         flag("preemptible", "Use preemptible VMs."),
         flag("spot", "Use Spot VMs."),
+        text("service_account", "The account that the nodes run as, by email or path.",
+             default=SERVER, not_in_upstream=True, codec=ACCOUNT, check=_ACCOUNT),
+        text("boot_disk_kms_key", "The path of a KMS key for the boot disks.",
+             default=SERVER, not_in_upstream=True, codec=LINK, check=KMS_KEY),
+        blocks("accelerators", "GPUs on each node.", default=SERVER, not_in_upstream=True, fields=[
+            text("accelerator_type", "The GPU model, such as nvidia-tesla-t4.", required=True, codec=SHORT_NAME),
+            integer("accelerator_count", "GPUs per node.", required=True, codec=INT64, check=at_least(1)),
+            text("gpu_partition_size", "The size of the parts that each GPU is split into.",
+                 codec=ANY_CASE._replace(clean=str.lower), check=_PARTITION),
+        ]),
     ]),
 ])
 

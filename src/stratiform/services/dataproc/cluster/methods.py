@@ -19,4 +19,5 @@ def _patch(order: int) -> Patch:
 
 
 # A later deletion must be in force before a long drain, and a policy is detached before a resize by hand.
-SCHEDULE, AUTOSCALING, RESIZE, TENANTS, LABELS = map(_patch, range(5))
+# A resize goes by the startup settings, so those are sent before it.
+SCHEDULE, STARTUP, AUTOSCALING, RESIZE, TENANTS, LABELS = map(_patch, range(6))

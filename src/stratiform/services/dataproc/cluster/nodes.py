@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from stratiform.cloud import Client, path_to
-from stratiform.schema.spelling import last_segment, segment_after
-from stratiform.services.dataproc.cluster.paths import ZONE
-from stratiform.values import Json, State, dig, first
+from stratiform.schema.spelling import last_segment, region_of, segment_after
+from stratiform.services.dataproc.cluster.paths import MULTI_ZONE, ZONE
+from stratiform.values import Json, State, Value, dig, first
 
 Node = dict[str, str | None]
 PERMISSION = "compute.instances.list"
@@ -34,19 +34,28 @@ def roles(state: State) -> dict[str, str]:
 def find_nodes(compute: Client, state: State) -> dict[str, Node]:
     """The nodes that have an address now, in one filtered list."""
     wanted, zone = roles(state), ZONE.of(state)
-    if not wanted or not zone:
+    if not wanted or not (zone or MULTI_ZONE.of(state)):
         return {}
-    path = path_to("projects/{project}/zones/{zone}/instances", {"project": state["project"], "zone": zone})
-    vms = compute.items(
-        path, query={"filter": f"labels.goog-dataproc-cluster-uuid = {json.dumps(state['cluster_uuid'])}"}
-    )
+    vms = _list_vms(compute, state, f"labels.goog-dataproc-cluster-uuid = {json.dumps(state['cluster_uuid'])}")
     # That secondary workers carry the label is not documented.
     missing = sorted(wanted.keys() - {vm.get("name") for vm in vms})
     for start in range(0, len(missing), _NAMES_PER_FILTER):
         names = (re.escape(name).replace(r"\-", "-") for name in missing[start : start + _NAMES_PER_FILTER])
-        vms += compute.items(path, query={"filter": f'name eq "({"|".join(names)})"'})
+        vms += _list_vms(compute, state, f'name eq "({"|".join(names)})"')
     addressed = {vm["name"]: vm for vm in vms if dig(vm, "networkInterfaces.networkIP")}
     return {name: _node(addressed[name], role, state["project"]) for name, role in wanted.items() if name in addressed}
+
+
+def _list_vms(compute: Client, state: State, matching: str) -> list[Json]:
+    """The VMs that pass a filter, in the cluster's zone, or in its region if it may have several zones."""
+    place, query = {"project": state["project"], "zone": ZONE.of(state)}, {"filter": matching}
+    if not MULTI_ZONE.of(state):
+        return compute.items(path_to("projects/{project}/zones/{zone}/instances", place), query=query)
+    region = region_of(place["zone"]) if place["zone"] else state["region"]
+    # A page of this list is a map from each zone to its VMs.
+    pages: Iterator[Value] = compute.pages(path_to("projects/{project}/aggregated/instances", place), "items", query)
+    zones = (page[name] for page in pages for name in page if region_of(last_segment(name)) == region)
+    return [vm for zone in zones for vm in zone.get("instances", ())]
 
 
 def _node(vm: Json, role: str, project: str) -> Node:

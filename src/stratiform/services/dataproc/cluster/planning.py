@@ -1,12 +1,12 @@
 """What a cluster's plan needs beyond its declaration."""
 
-from stratiform.engine import PrivateState, Proposal
+from stratiform.engine import Effect, PrivateState, Proposal
 from stratiform.schema import Attribute, Change, Read
 from stratiform.services.dataproc.cluster import paths
 from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
 from stratiform.services.dataproc.cluster.node_group_fields import SECONDARY_WORKERS
 from stratiform.services.dataproc.cluster.rules import setting
-from stratiform.values import UNKNOWN, State, Value, first
+from stratiform.values import UNKNOWN, State, Value, first, known
 
 
 def legacy_property(config: State, prior: State | None) -> Value:
@@ -39,9 +39,21 @@ def adjust_plan(planned: State, proposal: Proposal) -> None:
     if first(config["cluster_config"]) and not config["virtual_cluster_config"]:
         planned["virtual_cluster_config"] = []
     _keep_ends_of_lifetimes(first(paths.LIFECYCLE.of(planned)), first(paths.LIFECYCLE.of(prior)))
+    _keep_confidentiality(*(first(paths.CONFIDENTIAL.of(each)) for each in (config, planned, prior)))
     for group in groups_to_restore(config, prior, planned):
-        first(group.of(planned)).update(dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN))
+        members = first(paths.RESIZABLE[group].of(planned))
+        members.update(dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN))
         planned["nodes"] = UNKNOWN
+
+
+def _keep_confidentiality(config: State, planned: State, stored: State) -> None:
+    """The flag alone means the type SEV, so going from one argument to the other is no change."""
+
+    def technology(block: State) -> Value:
+        return block["confidential_instance_type"] or ("SEV" if block["enable_confidential_compute"] else None)
+
+    if config and stored and technology(config) and known(config) and technology(config) == technology(stored):
+        planned.update(stored)
 
 
 def _keep_ends_of_lifetimes(planned: State, stored: State) -> None:
@@ -55,24 +67,39 @@ def _keep_ends_of_lifetimes(planned: State, stored: State) -> None:
 
 def live_size(group: Attribute, state: State) -> int:
     """Under an autoscaler, state's `num_instances` is the configured size, and only the names tell the live one."""
-    return len(first(group.of(state)).get("instance_names") or ())
+    return len(first(paths.RESIZABLE[group].of(state)).get("instance_names") or ())
+
+
+def _resizable(state: State) -> tuple[Attribute, ...]:
+    """The blocks by which this cluster is resized."""
+    flexible = paths.FLEXIBLE_MASTER.of(state)
+    return (paths.FLEXIBLE_WORKERS, paths.FLEXIBLE_SECONDARY) if flexible else (paths.WORKERS, paths.SECONDARY)
 
 
 def groups_to_restore(config: State, prior: State, planned: State) -> dict[Attribute, int]:
     """The groups that go back to their configured size, because this plan detaches the policy or may do so."""
     if not paths.POLICY_URI.of(prior) or paths.POLICY_URI.of(planned) not in (None, "", UNKNOWN):
         return {}
-    sizes = {group: first(group.of(config)).get("num_instances") for group in paths.RESIZABLE}
+    sizes = {group: first(group.of(config)).get("num_instances") for group in _resizable(prior)}
     return {group: size for group, size in sizes.items() if isinstance(size, int) and size != live_size(group, prior)}
 
 
 def correct_prior(prior: State, planned: State, _: PrivateState) -> None:
     """Put in the live size of each group that goes back to its configured one, so that a resize is sent."""
     if paths.POLICY_URI.of(prior) and not paths.POLICY_URI.of(planned):
-        for group in paths.RESIZABLE:
-            wanted, size = first(group.of(planned)), live_size(group, prior)
-            if wanted.get("instance_names") is UNKNOWN and wanted["num_instances"] != size:
+        for group in _resizable(prior):
+            members, size = first(paths.RESIZABLE[group].of(planned)), live_size(group, prior)
+            if members.get("instance_names") is UNKNOWN and first(group.of(planned)).get("num_instances") != size:
                 first(group.of(prior))["num_instances"] = size
+
+
+def effect(change: Change, planned: State, proposal: Proposal) -> Effect | None:
+    if change.field.path == paths.KMS_KEY and change.new is None:
+        # Configurations that are older than `kms_key` omit its block, and must not replace a cluster that has a key.
+        return Effect.KEEP
+    resized = change.field.path in (paths.FLEXIBLE_WORKER_COUNT, paths.FLEXIBLE_SECONDARY_COUNT)
+    # Only a cluster that was created with flexible groups can be resized through them.
+    return Effect.REPLACE if resized and not paths.FLEXIBLE_MASTER.of(proposal.prior) else None
 
 
 def unreported(change: Change, planned: State, proposal: Proposal) -> bool:

@@ -1,5 +1,6 @@
 """What reading a cluster needs beyond its declaration."""
 
+import re
 from urllib.parse import quote
 
 from stratiform.engine import Lookup, PrivateState, Purpose, Reading
@@ -10,10 +11,11 @@ from stratiform.schema.spelling import last_segment, segment_after
 from stratiform.services.dataproc.cluster import nodes, paths
 from stratiform.services.dataproc.cluster.private import JUST_IMPORTED
 from stratiform.services.dataproc.cluster.rules import only_machine_type
-from stratiform.values import UNKNOWN, Diagnostic, Json, State, describe, first, warning
+from stratiform.values import UNKNOWN, Diagnostic, Json, State, describe, dig, first, warning
 
 _HEADING_FOR = {"RUNNING": "RUNNING", "STARTING": "RUNNING", "STOPPED": "STOPPED", "STOPPING": "STOPPED"}
 _SECONDS_FOR_ADDRESSES = 60
+_FIRST_IMAGE_WITHOUT_SSH = (3, 1)
 
 
 def adjust_state(state: State, reading: Reading) -> None:
@@ -25,11 +27,21 @@ def adjust_state(state: State, reading: Reading) -> None:
     for lifetime, end in paths.LIFETIMES.items():
         if schedule.get(lifetime) and not schedule[end]:
             schedule[lifetime] = None
+    if paths.IDENTITY.of(state) and dig(reading.live, "config.securityConfig.identityConfig.enableSsh") is None:
+        first(paths.IDENTITY.of(state))["enable_ssh"] = _unreported_ssh(state, reading.before)
     if paths.POLICY_URI.of(state) and reading.purpose is not Purpose.PROGRESS:
         _keep_configured_sizes(state, reading)
     if reading.private[IMPORTING] and not paths.WORKER_COUNT.of(state):
         # Generated configuration would spell out the 0, which is valid only beside what allows it.
         first(paths.WORKERS.of(state))["num_instances"] = None
+
+
+def _unreported_ssh(state: State, before: State | None) -> bool:
+    """The value that was asked for, or else the image's default."""
+    asked = first(paths.IDENTITY.of(before)).get("enable_ssh")
+    if isinstance(asked, bool):
+        return asked
+    return tuple(map(int, re.findall(r"\d+", paths.RESOLVED_IMAGE_VERSION.of(state) or ""))) < _FIRST_IMAGE_WITHOUT_SSH
 
 
 def _keep_configured_sizes(state: State, reading: Reading) -> None:

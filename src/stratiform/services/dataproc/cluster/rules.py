@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
+from stratiform.schema.checks import matches
 from stratiform.schema.rules import AsWritten
 from stratiform.schema.spelling import region_of
 from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
 from stratiform.services.dataproc.cluster.paths import ZONE
-from stratiform.values import UNKNOWN, Doubt, Problem, State, Value, dig, first, known, lookup
+from stratiform.values import UNKNOWN, Doubt, Problem, State, Value, dig, find_all, first, known, lookup
 
 ZERO_WORKERS_PROPERTY = "dataproc:dataproc.allow.zero.workers"
+KMS_KEY = matches(
+    r"(.*/)?projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+",
+    "a key's path, such as projects/P/locations/L/keyRings/R/cryptoKeys/K",
+)
 _MOST_LABELS = 32
 
 
@@ -28,6 +33,30 @@ def one_way_to_name_machines(group: State) -> Iterator[Problem]:
     if machine_type and choices and known([machine_type, choices]) and only_machine_type(choices) != machine_type:
         detail = "`machine_type` is short for an `instance_selection_list` of one. Set only one of the two."
         yield Problem("Conflicting arguments", detail, ("machine_type",))
+
+
+def disks_for_every_choice(policy: State) -> Iterator[Problem]:
+    choices = policy["instance_selection_list"]
+    disks = [lookup(choice, ("disk_config",)) for choice in choices] if isinstance(choices, list) else []
+    if any(disks) and not all(disks) and UNKNOWN not in disks:
+        detail = "Give a `disk_config` to every `instance_selection_list` block of the group, or to none."
+        yield Problem("Only some choices have disks", detail, ("instance_selection_list", disks.index([])))
+
+
+def no_spot_vms(group: State) -> Iterator[Problem]:
+    mix = dig(group, "instance_flexibility_policy.provisioning_model_mix")
+    if not mix or not known([mix, group["num_instances"]]):
+        return
+    base, percent = (first(mix)[f"standard_capacity_{name}"] or 0 for name in ("base", "percent_above_base"))
+    if percent < 100 and base < (group["num_instances"] or 1):
+        detail = "This mix has Spot VMs, which Google documents only for secondary workers."
+        yield Doubt("Google may refuse this mix", detail, ("instance_flexibility_policy", 0, "provisioning_model_mix"))
+
+
+def some_key(encryption: State) -> Iterator[Problem]:
+    """An empty string passes, since it is how a module says "no key"."""
+    if encryption["kms_key_name"] is None and encryption["kms_key"] is None:
+        yield Problem("Missing argument", "Set `kms_key_name` or `kms_key`.")
 
 
 def only_machine_type(choices: list[State]) -> str:
@@ -70,7 +99,12 @@ def _scheduled_stop(config: State) -> Iterator[Problem]:
     if not stops or schedule[stops[0]] is UNKNOWN:
         return
     for group in ("master_config", "worker_config", "preemptible_worker_config"):
-        if dig(config, f"{group}.disk_config.num_local_ssds") not in (None, 0, UNKNOWN):
+        counts = [
+            disks["num_local_ssds"]
+            for holder in (group, f"{group}.instance_flexibility_policy.instance_selection_list")
+            for disks, _ in find_all(config, f"{holder}.disk_config.num_local_ssds")
+        ]
+        if any(count not in (None, 0, UNKNOWN) for count in counts):
             detail = f"Remove `{stops[0]}`, or the local SSDs of `{group}`."
             yield Problem(
                 "A cluster with local SSDs cannot stop on a schedule", detail, ("lifecycle_config", 0, stops[0])

@@ -20,7 +20,7 @@ _CLOCK_TOLERANCE_SECONDS = 900
 
 def create(cluster: Transition) -> Steps:
     steps: list[AnyStep] = [Create(_create_request(cluster))]
-    if paths.SECONDARY_COUNT.of(cluster.planned) not in (None, 0, UNKNOWN):
+    if any(count.of(cluster.planned) not in (None, 0, UNKNOWN) for count in paths.SECONDARY_COUNTS):
         steps.append(_wait_for_secondaries())
     if cluster.planned["desired_state"] == "STOPPED":
         steps.append(BestEffort([Reach("STOPPED")], "The new cluster could not be stopped", "Apply again to retry."))
