@@ -37,7 +37,7 @@ def _named_paths(root: Path, barred: Collection[Path]) -> list[Path]:
     """The root, and each relative path in its files or in those of a directory that they name. Some do not exist."""
     found = [root]
     for directory in filter(os.path.isdir, found):
-        for text in _RELATIVE_PATH.findall("\n".join(source for _, source in hcl.files(directory))):
+        for text in _RELATIVE_PATH.findall("\n".join(hcl.strings(directory))):
             # A path in a command ends at a space. A module's source is relative to its caller, and others to the root.
             paths = {real_path(base / one) for base in (directory, root) for one in (text, text.split()[0])}
             found += sorted(path for path in paths if path not in found and not _is_within(path, barred))

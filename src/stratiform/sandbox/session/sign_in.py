@@ -4,24 +4,22 @@ A saved plan holds the override too, so Google would refuse that plan if it were
 """
 
 import json
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from stratiform.sandbox.session import hcl
 
 TOKEN = "stratiform-sandbox"
-_PROVIDER_NAME = re.compile(r"google(-beta)?|stratiform")
+_PROVIDER_NAMES = ("google", "google-beta", "stratiform")
 _SETTINGS = ("credentials", "impersonate_service_account", "impersonate_service_account_delegates")
 
 
 def override(directory: Path, suffixes: Collection[str], token: str = TOKEN) -> str:
     """An override file's text, or "" if none is needed."""
-    providers: dict[str, list[hcl.Body]] = {}
-    for document in hcl.documents(directory, suffixes):
-        for name, settings in hcl.labelled(document.get("provider")):
-            if _PROVIDER_NAME.fullmatch(name):
-                unset = {setting: None for setting in _SETTINGS if setting in settings}
-                alias = {"alias": settings["alias"]} if "alias" in settings else {}
-                providers.setdefault(name, []).append({**alias, **unset, "access_token": token})
+    providers: dict[str, list[dict[str, str | None]]] = {}
+    for (name,), block in hcl.blocks(directory, "provider", 1, suffixes):
+        if name in _PROVIDER_NAMES:
+            unset = {setting: None for setting in _SETTINGS if block.get(setting)}
+            alias = {"alias": node.expression} if (node := block.get("alias")) else {}
+            providers.setdefault(name, []).append({**alias, **unset, "access_token": token})
     return json.dumps({"provider": providers}) if providers else ""

@@ -52,12 +52,10 @@ def protect(mirror: Mirror, program: str, command: str, words: Sequence[str], en
 
 def _types_used(module: Path) -> Iterator[str]:
     """The types of a module's resources and provisioners, and of its data sources that write."""
-    for document in hcl.documents(module):
-        yield from (name for name, _ in hcl.labelled(document.get("data")) if name in _OTHER_WRITERS)
-        for resource_type, named in hcl.labelled(document.get("resource")):
-            yield resource_type
-            for _, body in hcl.labelled(named):
-                yield from (name for name, _ in hcl.labelled(body.get("provisioner")))
+    yield from (name for (name, _), _ in hcl.blocks(module, "data", 2) if name in _OTHER_WRITERS)
+    for (resource_type, _), resource in hcl.blocks(module, "resource", 2):
+        yield resource_type
+        yield from (name for (name,), _ in resource.blocks("provisioner", 1))
 
 
 def _planned_changes(
