@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stratiform.cli.install import install
+from stratiform.hcl import File
 from tests.support.workspace import Workspace, header
 from tools.live_read.finding import Found
 
@@ -54,10 +55,12 @@ class Importer:
         space.run("init", f"-plugin-dir={self._scratch / 'mirror'}")
         errors = _errors(space, "-generate-config-out=generated.tf")
         file = space.path / "generated.tf"
-        generated = file.read_text() if file.exists() else ""
-        if len(re.findall('(?m)^resource "', generated)) < len(addresses):
+        generated = File(file, file.read_bytes() if file.exists() else b"")
+        resources = [block for _, block in generated.root.blocks("resource", 2)]
+        if len(resources) < len(addresses):
             return "does not decode", errors
-        file.write_text(re.sub(rf"(?m)^(  {_NOT_READ} *=) null$", r'\1 "unknown"', generated))
+        missing = [node for block in resources if (node := block.get(_NOT_READ)) and node.text == "null"]
+        file.write_bytes(generated.replaced((node.value, '"unknown"') for node in missing))
         errors = _errors(space, "-out=saved.tfplan")
         return "decodes, but its generated configuration is refused" if errors else "", errors
 

@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import re
 import shlex
 import site
 import subprocess
@@ -100,4 +99,6 @@ def _configurations() -> Iterator[tuple[Path, str]]:
     if named := os.environ.get("TF_CLI_CONFIG_FILE"):
         paths = [Path(named)]
     for path in filter(Path.is_file, paths):
-        yield path, re.sub(r"(?m)^\s*(#|//).*", "", path.read_text(errors="replace"))
+        # They are written in the first version of HCL, which our parser does not read.
+        lines = path.read_text(errors="replace").splitlines()
+        yield path, "\n".join(line for line in lines if not line.lstrip().startswith(("#", "//")))

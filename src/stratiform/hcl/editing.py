@@ -142,7 +142,11 @@ def _closed_up(block: Node, removed: Node, edit: Edit) -> Edit:
     before, _, after = top.removeprefix("{" + _WAS_ONE_LINE).strip().partition("...")
     closed = before + inside[:-1].strip() + after
     # A comment that was added since would swallow the closing brace.
-    return edit._replace(text=closed) if File(block.file.path, f"_ {closed}\n".encode(errors="replace")).error is None else edit
+    return (
+        edit._replace(text=closed)
+        if File(block.file.path, f"_ {closed}\n".encode(errors="replace")).error is None
+        else edit
+    )
 
 
 def _splice(parent: Node, start: int, end: int, new: str) -> Edit:
