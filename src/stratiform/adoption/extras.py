@@ -1,0 +1,55 @@
+"""Why a resource cannot go back to upstream, as far as its configuration shows."""
+
+from collections.abc import Iterable, Iterator
+
+from stratiform.adoption.configuration import Module, Resource
+from stratiform.adoption.selection import is_shared_type
+from stratiform.catalog import RESOURCES
+from stratiform.hcl import Node
+from stratiform.schema import Field
+
+
+def obstacles(resources: Iterable[Resource]) -> dict[Resource, list[str]]:
+    """The resources that must stay with us, each with the reasons and the way out of each."""
+    found = {resource: list(_own_reasons(resource)) for resource in resources}
+    for module in dict.fromkeys(resource.module for resource in found):
+        for resource, reason in _references(module):
+            if resource in found:
+                found[resource].append(reason)
+    return {resource: list(dict.fromkeys(reasons)) for resource, reasons in found.items() if reasons}
+
+
+def _own_reasons(resource: Resource) -> Iterator[str]:
+    if not resource.type.startswith("google_"):
+        yield f"Upstream has no {resource.type}. Replace it with upstream's types."
+    elif resource.mode:
+        yield "Only resources are moved. If upstream has this type, remove its `provider` argument."
+    elif resource.module.package:
+        yield "Its remote module asks for Stratiform. Use a version of the module that does not."
+    elif resource.type in RESOURCES:
+        fields = RESOURCES[resource.type].resource.by_path
+        for block in resource.blocks:
+            yield from _arguments(block, "", fields)
+
+
+def _arguments(block: Node, above: str, fields: dict[str, Field]) -> Iterator[str]:
+    for name, node in block.nested():
+        field = fields.get(above + name)
+        if field and field.not_in_upstream:
+            way_out = f"Rename it to `{field.alias_of}`" if field.alias_of else "Remove it"
+            yield f"Upstream has no `{field.path}`, which is set at {node.place}. {way_out}, and run `leave` again."
+        elif field and field.fields:
+            yield from _arguments(node, f"{field.path}.", fields)
+
+
+def _references(module: Module) -> Iterator[tuple[Resource, str]]:
+    resources = {(each.type, each.name): each for each in module.resources if is_shared_type(each)}
+    for file in module.files:
+        for offset, names in file.references():
+            if len(names) > 2 and (resource := resources.get((names[0], names[1]))):
+                fields = RESOURCES[resource.type].resource.by_path
+                along = (fields.get(".".join(names[2:end])) for end in range(3, len(names) + 1))
+                if field := next((field for field in along if field and field.not_in_upstream), None):
+                    way_out = f"Read `{field.alias_of}`" if field.alias_of else "Remove the reference"
+                    reason = f"Upstream has no `{field.path}`, which is read at {file.place(offset)}."
+                    yield resource, f"{reason} {way_out}, and run `leave` again."

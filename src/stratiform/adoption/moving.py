@@ -1,0 +1,94 @@
+"""Carrying out a proposal: plan, write, `init`, plan again, and keep the edits only if the proof holds."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from stratiform.adoption import interrupts, proof
+from stratiform.adoption.configuration import Configuration
+from stratiform.adoption.draft import Draft
+from stratiform.adoption.proof import Obstacle
+from stratiform.adoption.proposal import Proposal, Reasons, leave
+from stratiform.adoption.terraform import Error, PlanFailed, Terraform
+from stratiform.adoption.transaction import Transaction
+from stratiform.hcl import names_in
+from stratiform.values import Json, Problem
+
+
+@dataclass
+class Mover:
+    terraform: Terraform
+    progress: Callable[[str], AbstractContextManager[None]]
+    tell: Callable[[str], None]
+
+    def recover(self, dry_run: bool) -> None:
+        """Undo the edits of a run that was killed."""
+        transaction = Transaction(self.terraform.root)
+        if transaction.is_open and dry_run:
+            raise Problem("An earlier run was cut short", "run again without --dry-run, which first restores the files.")
+        if transaction.is_open:
+            self.tell("An earlier run was cut short.")
+            with interrupts.deferred():
+                self._restore(transaction)
+
+    def move(self, proposal: Proposal, only: Sequence[str]) -> Proposal:
+        """Gives what was done. `leave` tries again without the resources that upstream would change."""
+        with interrupts.deferred():
+            before, held = self._first_plan(), Reasons()
+            while proposal.draft.changes and (obstacles := self._attempt(proposal, before)):
+                own = [each for each in obstacles if each.resource]
+                if proposal.adopting or not own:
+                    raise Problem("The proof failed", _as_list([each.text for each in obstacles]))
+                for obstacle in [each for each in own if not each.is_consequence] or own:
+                    held.setdefault(obstacle.resource, []).append(f"With upstream, {obstacle.text}")
+                proposal = leave(self.terraform.root, only, held)
+        return proposal
+
+    def _first_plan(self) -> Json:
+        try:
+            with self.progress("Planning the configuration as it is"):
+                return self.terraform.plan()
+        except PlanFailed as failure:
+            summary = f"`{self.terraform.name} plan` fails before any edit"
+            raise Problem(summary, _as_list(list(map(str, failure.errors)))) from None
+
+    def _attempt(self, proposal: Proposal, before: Json) -> list[Obstacle]:
+        """The edits are kept if nothing stands in the way, and otherwise undone."""
+        transaction = Transaction(self.terraform.root)
+        try:
+            transaction.write(proposal.draft, reinstalls_modules=bool(proposal.copies))
+            obstacles = self._prove(proposal, before)
+            interrupts.check()
+            if not obstacles:
+                transaction.commit()
+            return obstacles
+        finally:
+            if transaction.is_open:
+                self._restore(transaction)
+
+    def _prove(self, proposal: Proposal, before: Json) -> list[Obstacle]:
+        with self.progress(f"Running {self.terraform.name} init"):
+            self.terraform.init()
+        try:
+            with self.progress("Planning the edited configuration"):
+                after = self.terraform.plan()
+        except PlanFailed as failure:
+            edited = Configuration(self.terraform.root, Draft())
+            return [self._obstacle(error, edited, proposal) for error in failure.errors]
+        if outputs := proof.changed_outputs(before, after):
+            proposal.notes.append(f"The next apply changes these outputs: {', '.join(outputs)}.")
+        return proof.obstacles(proposal, before, after)
+
+    def _obstacle(self, error: Error, edited: Configuration, proposal: Proposal) -> Obstacle:
+        resource = edited.resource_at(self.terraform.root.directory / error.file, error.line)
+        address = ".".join(names_in(error.address)) or (resource.addresses[0] if resource else "")
+        text = str(error._replace(address=error.address or address))
+        return Obstacle(address if address in proposal.moving else "", text)
+
+    def _restore(self, transaction: Transaction) -> None:
+        notes = transaction.restore()
+        self.tell("\n".join([*notes, "Every other file is restored."]) if notes else "Every file is restored.")
+
+
+def _as_list(lines: list[str]) -> str:
+    return "".join(f"\n  - {line}" for line in lines)
