@@ -99,7 +99,9 @@ def _copy(call: Call, package: Path, draft: Draft) -> Copy:
     record = json.dumps({"format": _RECORD_VERSION, **origin._asdict()}, indent=2)
     draft.put(directory / RECORD, Content(f"{record}\n".encode()))
     inner = directory / call.child.directory.relative_to(package)
-    draft.apply([editing.set_value(source, editing.quoted(source.file, f"./{inner.relative_to(call.parent.directory)}"))])
+    draft.apply(
+        [editing.set_value(source, editing.quoted(source.file, f"./{inner.relative_to(call.parent.directory)}"))]
+    )
     while version := _argument(call, "version", draft):
         draft.apply([_comment_out(version)])
     return Copy(origin.source, directory, package)

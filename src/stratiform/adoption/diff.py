@@ -43,6 +43,8 @@ def _shown(path: Path, content: Content | None) -> list[str]:
     file = File(path, content.data if content else b"")
     secrets = {field.name for field in PROVIDER.by_path.values() if field.sensitive}
     settings = [node for _, block in file.root.blocks("provider", 1) for node in block.walk() if node.name in secrets]
-    literals = [node for node in settings if any(node.value.start <= each.start < node.value.end for each in file.strings)]
+    literals = [
+        node for node in settings if any(node.value.start <= each.start < node.value.end for each in file.strings)
+    ]
     text = file.replaced((node.value, _HIDDEN) for node in literals).decode("utf-8-sig", errors="replace")
     return without_secrets(text).splitlines()

@@ -1,7 +1,7 @@
 """Carrying out a proposal: plan, write, `init`, plan again, and keep the edits only if the proof holds."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 
 from stratiform.adoption import interrupts, proof
@@ -25,7 +25,9 @@ class Mover:
         """Undo the edits of a run that was killed."""
         transaction = Transaction(self.terraform.root)
         if transaction.is_open and dry_run:
-            raise Problem("An earlier run was cut short", "run again without --dry-run, which first restores the files.")
+            raise Problem(
+                "An earlier run was cut short", "run again without --dry-run, which first restores the files."
+            )
         if transaction.is_open:
             self.tell("An earlier run was cut short.")
             with interrupts.deferred():
@@ -41,6 +43,7 @@ class Mover:
                     raise Problem("The proof failed", _as_list([each.text for each in obstacles]))
                 for obstacle in [each for each in own if not each.is_consequence] or own:
                     held.setdefault(obstacle.resource, []).append(f"With upstream, {obstacle.text}")
+                self.tell(f"Upstream would change or refuse {', '.join(held)}.")
                 proposal = leave(self.terraform.root, only, held)
         return proposal
 
@@ -73,17 +76,24 @@ class Mover:
             with self.progress("Planning the edited configuration"):
                 after = self.terraform.plan()
         except PlanFailed as failure:
-            edited = Configuration(self.terraform.root, Draft())
-            return [self._obstacle(error, edited, proposal) for error in failure.errors]
+            return self._refusals(failure.errors, proposal)
         if outputs := proof.changed_outputs(before, after):
             proposal.notes.append(f"The next apply changes these outputs: {', '.join(outputs)}.")
         return proof.obstacles(proposal, before, after)
 
-    def _obstacle(self, error: Error, edited: Configuration, proposal: Proposal) -> Obstacle:
-        resource = edited.resource_at(self.terraform.root.directory / error.file, error.line)
-        address = ".".join(names_in(error.address)) or (resource.addresses[0] if resource else "")
-        text = str(error._replace(address=error.address or address))
-        return Obstacle(address if address in proposal.moving else "", text)
+    def _refusals(self, errors: list[Error], proposal: Proposal) -> list[Obstacle]:
+        """Each error with its resource, which the CLI does not always name."""
+        root, edited, obstacles = self.terraform.root, None, []
+        with suppress(Problem):
+            edited = Configuration(root, Draft())
+        for error in errors:
+            resource = edited.resource_at(root.directory / error.file, error.line) if edited else None
+            named = error.address or (resource.addresses[0] if resource else "")
+            address = ".".join(names_in(named))
+            # The line is left out, since it is one of the edited file.
+            text = str(error._replace(address=named, line=0))
+            obstacles.append(Obstacle(address if address in proposal.moving else "", text))
+        return obstacles
 
     def _restore(self, transaction: Transaction) -> None:
         notes = transaction.restore()

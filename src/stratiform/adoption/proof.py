@@ -1,5 +1,6 @@
-"""Comparing the plan after the edits with the plan before them. Messages name arguments, and never their values."""
+"""Comparing the plan after the edits with the plan before them."""
 
+import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -58,13 +59,24 @@ def _of_moved(resource: str, was: Json | None, now: Json, adopting: bool) -> Ite
             paths = list(_differences(change["before"], planned))
         known = [path for path in paths if lookup(planned, path) is not UNKNOWN]
         cause = f", because of {_listed(known or paths)}" if paths else ""
-        advice = "Make the configuration match what `state show` prints." if paths else ""
+        advice = _way_out(change, known[0]) if known else ""
         if _planned(was) and adopting:
-            advice = "It has a change with upstream too, so apply that first."
+            advice = "It has a change with upstream too, so settle that first."
         elif now.get("action_reason") == "replace_because_tainted":
             advice = "It is tainted."
         text = f"{address} would be {_verb(now)}{cause}. {advice}".strip()
         yield Obstacle(resource, text, is_consequence=not known)
+
+
+def _way_out(change: Json, path: Path) -> str:
+    live, marks = lookup(change["before"], path), change.get("before_sensitive")
+    if live in (None, "", [], {}):
+        return f"State has no value for `{describe(path)}`. Remove the argument, or add it to `ignore_changes`."
+    is_sensitive = any(lookup(marks, path[:depth]) is True for depth in range(len(path)))
+    is_sensitive |= "true" in json.dumps(lookup(marks, path))
+    is_plain = not any(isinstance(each, dict) for each in (live if isinstance(live, list) else [live]))
+    shown = f", {json.dumps(live, ensure_ascii=False)}," if is_plain and not is_sensitive else ","
+    return f"Give `{describe(path)}` its live value{shown} or add it to `ignore_changes`."
 
 
 def _planned(resource: Json | None) -> tuple[list[str], Value] | None:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from stratiform.adoption import assignment, copies, extras, pruning
+from stratiform.adoption import assignment, extras, pruning
 from stratiform.adoption.configuration import Configuration, Resource, Root
+from stratiform.adoption.copies import Copy, copy_edited_modules, drop_unedited_copies
 from stratiform.adoption.draft import Draft
 from stratiform.adoption.naming import OURS, is_upstream
 from stratiform.adoption.selection import is_shared_type, select
@@ -25,7 +26,7 @@ class Proposal:
     arrived: list[str] = field(default_factory=list)
     """Those that name Stratiform already. Another root module may have edited a module that it shares with this one."""
     staying: Reasons = field(default_factory=dict)
-    copies: list[copies.Copy] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
     """The module copies that are made, or else dropped."""
     notes: list[str] = field(default_factory=list)
 
@@ -38,7 +39,7 @@ def adopt(root: Root, only: Sequence[str], our_source: str) -> Proposal:
     arrived = _addresses([each for each in served if each.provider.name == OURS and not each.module.package])
     source = next(filter(None, (module.source(OURS) for module in before.modules)), our_source)
     after = _settle(root, draft, lambda now: _moves(now, {*moving, *arrived}, Wiring(draft, source), adopting=True))
-    made = copies.copy_edited_modules(after, draft)
+    made = copy_edited_modules(after, draft)
     return Proposal(True, draft, moving, arrived, copies=made, notes=list(_cautions(root, draft)))
 
 
@@ -60,7 +61,7 @@ def leave(root: Root, only: Sequence[str], held: Mapping[str, list[str]] | None 
     _settle(root, draft, lambda now: _moves(now, set(moving), Wiring(draft, ""), adopting=False))
     _settle(root, draft, pruning.unused)
     pruning.delete_emptied_files(draft)
-    dropped, notes = copies.drop_unedited_copies(root, Configuration(root, draft), draft)
+    dropped, notes = drop_unedited_copies(root, Configuration(root, draft), draft)
     return Proposal(False, draft, moving, staying=staying, copies=dropped, notes=[*notes, *_shared(root, draft)])
 
 

@@ -30,11 +30,11 @@ def has_settings(block: Node) -> bool:
 
 
 def _refuse_unknown_settings(block: Node, name: ProviderName) -> None:
-    for setting, node in block.nested():
+    for setting, _ in block.nested():
         if setting not in PROVIDER.by_path and setting not in _META_ARGUMENTS:
             alias = f' with alias = "{name.alias}"' if name.alias else ""
             raise Problem(
-                f"Stratiform has no provider setting `{setting}`, which is set at {node.place}",
+                f"Stratiform has no provider setting `{setting}`, which is set in {block.file.path}",
                 f'if the resources that move can do without it, write a provider "{OURS}" block{alias} beside that '
                 "one, with the settings that they need. `adopt` then uses your block.",
             )

@@ -36,7 +36,7 @@ class Error(NamedTuple):
     line: int = 0
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.file else ""
+        place = f"{self.file}:{self.line}" if self.line else self.file
         return ": ".join(filter(None, [self.address, place, self.text]))
 
 

@@ -79,7 +79,7 @@ class Transaction:
             path, (before, after) = self._path(name), map(_decode, contents)
             _unfinished(path).unlink(missing_ok=True)
             now = _data(read(path))
-            if now == _data(after):
+            if now == _data(after) or (now is None and before is None):
                 _put(path, before)
             elif now != _data(before):
                 notes.append(f"{name} was edited by someone else in the meantime, so it is left as it is.")

@@ -79,7 +79,7 @@ class Wiring:
         elif with_alias and provider not in module.configuration_aliases(provider.name):
             if not entry.bracket:
                 detail = f"write it as an object with a `source`, so that it can declare the alias {provider}."
-                raise Problem(f"The requirement at {entry.place} is only a version", detail)
+                raise Problem(f"The requirement for {entry.name} in {entry.file.path} is only a version", detail)
             alias = editing.reference(entry.file, str(provider))
             if aliases := entry.get("configuration_aliases"):
                 yield editing.add(aliases, [alias])

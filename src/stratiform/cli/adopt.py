@@ -1,112 +1,67 @@
-"""What `stratiform adopt` and `stratiform leave` show and ask."""
+"""`stratiform adopt` and `stratiform leave`, which take the same options."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated
 
 import typer
 
-from stratiform.adoption import diff, proposal
-from stratiform.adoption.interrupts import Interrupted
-from stratiform.adoption.moving import Mover
-from stratiform.adoption.proposal import Proposal
-from stratiform.adoption.terraform import Terraform
-from stratiform.adoption.transaction import LOCK_FILE, exclusive
-from stratiform.cli.install import SOURCE
-from stratiform.cli.progress import progress
-from stratiform.values import Problem
+_ADOPT = """Move resources from hashicorp/google to Stratiform, and prove that the plan stays the same.
 
-SOME_STAY = 3
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+It shows the edits and asks. It then runs `init` and `plan`, and restores every file if the proof fails. It never
+applies, and writes neither state nor anything in the cloud.
 
+\b
+Examples:
+  stratiform adopt --dry-run
+  stratiform adopt envs/prod --var-file envs/prod/prod.tfvars
+  stratiform adopt --only module.etl --only google_compute_network.main
+"""
+_LEAVE = """Hand resources back to hashicorp/google, with the same proof as `adopt`.
 
-class Options(NamedTuple):
-    directory: Path
-    only: Sequence[str]
-    dry_run: bool
-    yes: bool
-    cli: str | None
-    variables: Sequence[str]
-    variable_files: Sequence[Path]
+A resource that uses an extra, or that upstream would change, stays with Stratiform. The exit status is then 3.
 
+\b
+Examples:
+  stratiform leave
+  stratiform leave --only google_dataproc_cluster.etl
+"""
 
-def run(options: Options, *, adopting: bool) -> int:
-    """Gives the exit status."""
-    try:
-        return _run(options, adopting)
-    except Problem as problem:
-        # Unlike other commands' messages, these keep their lines.
-        _tell(diff.without_secrets(f"Error: {problem}").replace(" \n", "\n"))
-        return 1
-    except Interrupted as interrupted:
-        _tell("Interrupted. Nothing was moved.")
-        return interrupted.status
-
-
-def _run(options: Options, adopting: bool) -> int:
-    terraform = Terraform(options.directory.expanduser(), options.cli, _variable_options(options))
-    root, mover = terraform.root, Mover(terraform, progress, _tell)
-    with exclusive(root):
-        mover.recover(options.dry_run)
-        wanted = proposal.adopt(root, options.only, SOURCE) if adopting else proposal.leave(root, options.only)
-        if wanted.draft.changes:
-            for line in diff.lines(root, wanted):
-                typer.secho(line, fg=_COLOURS.get(line[:1]))
-            _summarise(wanted, "To move")
-            if options.dry_run:
-                typer.echo("\nThis was a dry run, so nothing was changed or planned.")
-                return SOME_STAY if wanted.staying else 0
-            if not options.yes:
-                typer.confirm("\nEdit these files, and check the result with a plan?", abort=True)
-            wanted = mover.move(wanted, options.only)
-    if wanted.draft.changes:
-        _summarise(wanted, "Moved")
-        _next_steps(terraform, wanted)
-    else:
-        typer.echo(f"There is nothing to move to {_destination(wanted)}, and no file was changed.")
-        _summarise(wanted, "")
-    return SOME_STAY if wanted.staying else 0
+Directory = Annotated[Path, typer.Argument(metavar="[DIR]", help="The root module, after `init`.")]
+Only = Annotated[
+    list[str] | None, typer.Option(metavar="ADDRESS", help="Move only this resource or module. It can be repeated.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the edits.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+Program = Annotated[
+    str | None, typer.Option(metavar="PROGRAM", help="tofu or terraform. Defaults to the one that wrote the lock file.")
+]
+Variables = Annotated[
+    list[str] | None, typer.Option("--var", "-var", metavar="NAME=VALUE", help="A variable. It wins over the files.")
+]
+VariableFiles = Annotated[
+    list[Path] | None, typer.Option("--var-file", "-var-file", metavar="FILE", help="A file of variables.")
+]
 
 
-def _variable_options(options: Options) -> list[str]:
-    if any("=" not in each for each in options.variables):
-        raise Problem("A --var has no value", "write it as NAME=VALUE.")
-    files = [path.expanduser().absolute() for path in options.variable_files]
-    if missing := [path for path in files if not path.is_file()]:
-        raise Problem(f"There is no variable file {missing[0]}")
-    return [*(f"-var-file={path}" for path in files), *(f"-var={each}" for each in options.variables)]
+def _command(*, adopting: bool) -> Callable[..., None]:
+    def command(
+        directory: Directory = Path(),
+        only: Only = None,
+        dry_run: DryRun = False,
+        yes: Yes = False,
+        cli: Program = None,
+        variables: Variables = None,
+        variable_files: VariableFiles = None,
+    ) -> None:
+        from stratiform.cli.moving import Options, run
+
+        options = Options(directory, only or [], dry_run, yes, cli, variables or [], variable_files or [])
+        raise typer.Exit(run(options, adopting=adopting))
+
+    return command
 
 
-def _summarise(wanted: Proposal, heading: str) -> None:
-    if wanted.moving:
-        _list(f"{heading} to {_destination(wanted)}:", wanted.moving)
-    if wanted.staying:
-        reasons = ["\n    ".join([address, *reasons]) for address, reasons in sorted(wanted.staying.items())]
-        _list("Staying with Stratiform:", reasons)
-        typer.echo('Some extras need more than removing. See "Ways out of the extras" in docs/adopting.md.')
-    for note in wanted.notes if wanted.draft.changes else ():
-        typer.echo(diff.without_secrets(f"\nNote: {note}"))
-
-
-def _next_steps(terraform: Terraform, done: Proposal) -> None:
-    copies = [copy.directory for copy in done.copies]
-    paths = {next(filter(path.is_relative_to, reversed(copies)), path) for path in done.draft.changes}
-    typer.echo("\nThe plan has no change for what moved, and is as before for every other resource.")
-    _list("Commit these:", [*map(terraform.root.relative, sorted(paths)), LOCK_FILE])
-    typer.echo(f"\nThen run `{terraform.name} apply`, which records the new provider in state.")
-    if done.adopting:
-        typer.echo(f"Every other machine that runs it needs `stratiform install` and `{terraform.name} init`.")
-    else:
-        typer.echo("Keep Stratiform installed until that is done in every workspace.")
-
-
-def _destination(wanted: Proposal) -> str:
-    return "Stratiform" if wanted.adopting else "upstream"
-
-
-def _list(heading: str, items: Sequence[str]) -> None:
-    typer.echo(diff.without_secrets("\n  ".join([f"\n{heading}", *items])))
-
-
-def _tell(message: str) -> None:
-    typer.echo(message, err=True)
+app = typer.Typer()
+app.command("adopt", help=_ADOPT)(_command(adopting=True))
+app.command("leave", help=_LEAVE)(_command(adopting=False))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from stratiform import __version__
-from stratiform.cli import sandbox
+from stratiform.cli import adopt, sandbox
 from stratiform.values import Problem
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(sandbox.app, name="sandbox")
+app.add_typer(adopt.app)
 
 
 class Format(StrEnum):
