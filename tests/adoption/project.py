@@ -8,7 +8,7 @@ from stratiform.adoption import diff, proposal
 from stratiform.adoption.configuration import Root
 from stratiform.adoption.transaction import Transaction
 from stratiform.cli.install import SOURCE
-from stratiform.hcl import SUFFIXES, File, module_paths
+from stratiform.hcl import SUFFIXES, module_paths, parse
 
 OUR_ENTRY = f'stratiform = {{\n      source = "{SOURCE}"\n    }}'
 OUR_FILE = f"terraform {{\n  required_providers {{\n    {OUR_ENTRY}\n  }}\n}}\n"
@@ -64,7 +64,7 @@ class Project:
     def _install(self, directory, above):
         calls = {}
         for path in module_paths(directory.iterdir(), self.root.suffixes):
-            for (name,), block in File(path, path.read_bytes()).root.blocks("module", 1):
+            for (name,), block in parse(path, path.read_bytes()).root.blocks("module", 1):
                 calls[name] = block.get("source").string if block.get("source") else calls[name]
         for name, source in calls.items():
             record, child = {"Key": above + name, "Source": source}, directory / source

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stratiform.cli.install import install
-from stratiform.hcl import File
+from stratiform.hcl import parse
 from tests.support.workspace import Workspace, header
 from tools.live_read.finding import Found
 
@@ -55,7 +55,7 @@ class Importer:
         space.run("init", f"-plugin-dir={self._scratch / 'mirror'}")
         errors = _errors(space, "-generate-config-out=generated.tf")
         file = space.path / "generated.tf"
-        generated = File(file, file.read_bytes() if file.exists() else b"")
+        generated = parse(file, file.read_bytes() if file.exists() else b"")
         resources = [block for _, block in generated.root.blocks("resource", 2)]
         if len(resources) < len(addresses):
             return "does not decode", errors

@@ -10,7 +10,7 @@ from stratiform.adoption.copies import RECORD
 from stratiform.adoption.draft import Content
 from stratiform.adoption.proposal import Proposal
 from stratiform.engine import PROVIDER
-from stratiform.hcl import File
+from stratiform.hcl import parse
 
 _URL_SECRETS = re.compile(r"(?<=://)[^/@\s\"]+(?=@)|(?<=sshkey=)[^&\s\"]+|(?<=secret=)[^&\s\"]+|(?<=token=)[^&\s\"]+")
 _HIDDEN = "(sensitive)"
@@ -40,7 +40,7 @@ def without_secrets(text: str) -> str:
 
 
 def _shown(path: Path, content: Content | None) -> list[str]:
-    file = File(path, content.data if content else b"")
+    file = parse(path, content.data if content else b"")
     secrets = {field.name for field in PROVIDER.by_path.values() if field.sensitive}
     settings = [node for _, block in file.root.blocks("provider", 1) for node in block.walk() if node.name in secrets]
     literals = [

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from stratiform.hcl import File, editing
+from stratiform.hcl import File, editing, parse
 from stratiform.hcl.editing import Edit
 
 _NOT_SOURCE = (".git", ".terraform")
@@ -77,7 +77,7 @@ class Draft:
         """The parsed file, which is empty if there is none. A link is followed."""
         data = (self.get(real_path(path)) or Content(b"")).data
         if path not in self._parsed or self._parsed[path][0] != data:
-            self._parsed[path] = data, File(path, data)
+            self._parsed[path] = data, parse(path, data)
         return self._parsed[path][1]
 
     def apply(self, edits: Iterable[Edit]) -> None:

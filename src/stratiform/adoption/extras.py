@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from stratiform.adoption.configuration import Module, Resource
 from stratiform.adoption.selection import is_shared_type
 from stratiform.catalog import RESOURCES
-from stratiform.hcl import Node
+from stratiform.hcl import Node, references
 from stratiform.schema import Field
 
 
@@ -45,7 +45,7 @@ def _arguments(block: Node, above: str, fields: dict[str, Field]) -> Iterator[st
 def _references(module: Module) -> Iterator[tuple[Resource, str]]:
     resources = {(each.type, each.name): each for each in module.resources if is_shared_type(each)}
     for file in module.files:
-        for offset, names in file.references():
+        for offset, names in references(file):
             if len(names) > 2 and (resource := resources.get((names[0], names[1]))):
                 fields = RESOURCES[resource.type].resource.by_path
                 along = (fields.get(".".join(names[2:end])) for end in range(3, len(names) + 1))

@@ -23,7 +23,8 @@ class Obstacle(NamedTuple):
 
 
 def obstacles(proposal: Proposal, before: Json, after: Json) -> list[Obstacle]:
-    old, new, found = _changes(before), _changes(after), []
+    old, new = _changes(before), _changes(after)
+    found: list[Obstacle] = []
     moving, arrived = set(proposal.moving), set(proposal.arrived)
     for key in sorted(old.keys() | new.keys()):
         address, was, now = key[0], old.get(key), new.get(key)
@@ -71,7 +72,7 @@ def _of_moved(resource: str, was: Json | None, now: Json, adopting: bool) -> Ite
 def _way_out(change: Json, path: Path) -> str:
     live, marks = lookup(change["before"], path), change.get("before_sensitive")
     if live in (None, "", [], {}):
-        return f"State has no value for `{describe(path)}`. Remove the argument, or add it to `ignore_changes`."
+        return f"State has no `{describe(path)}`. If the resource has it already, add it to `ignore_changes`."
     is_sensitive = any(lookup(marks, path[:depth]) is True for depth in range(len(path)))
     is_sensitive |= "true" in json.dumps(lookup(marks, path))
     is_plain = not any(isinstance(each, dict) for each in (live if isinstance(live, list) else [live]))

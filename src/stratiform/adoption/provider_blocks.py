@@ -3,7 +3,7 @@
 from stratiform.adoption.configuration import ProviderName
 from stratiform.adoption.naming import OURS
 from stratiform.engine import PROVIDER
-from stratiform.hcl import File, Node, editing
+from stratiform.hcl import File, Node, editing, parse
 from stratiform.hcl.editing import Edit
 from stratiform.values import Problem
 
@@ -59,8 +59,8 @@ def _body(block: Node, name: ProviderName) -> str:
 def _alone(file: File, body: str) -> Node:
     """The block in a file of its own."""
     text = f"[{body}]" if file.is_json else f"provider {body}"
-    return File(file.path, text.encode(errors="surrogateescape")).root.items[0]
+    return parse(file.path, text.encode(errors="surrogateescape")).root.items[0]
 
 
 def _edited(edit: Edit) -> Node:
-    return File(edit.file.path, editing.apply(edit.file, [edit])).root.items[0]
+    return parse(edit.file.path, editing.apply(edit.file, [edit])).root.items[0]

@@ -68,7 +68,9 @@ class Terraform:
         done = self._run("init", "-backend=false", "-input=false", "-no-color", *plugins, *self._variables_for("init"))
         if done.returncode:
             said = done.stderr.strip()
-            hint = "\n\nIf Stratiform is not installed yet, run `stratiform install`." if "/stratiform" in said else ""
+            hint = (
+                "\n\nIf the provider is not installed yet, run `stratiform install`." if "/stratiform" in said else ""
+            )
             raise Problem(f"`{self.name} init` failed", f"\n\n{said}{hint}")
 
     def plan(self) -> Json:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from stratiform.hcl.files import File
-from stratiform.hcl.nodes import Node, Span
+from stratiform.hcl.files import parse
+from stratiform.hcl.nodes import File, Node, Span
 
 _WAS_ONE_LINE = " # was on one line: "
 """Follows the brace of a block that had to be opened up. The block's old spacing comes next, such as `{ ... }`."""
@@ -144,7 +144,7 @@ def _closed_up(block: Node, removed: Node, edit: Edit) -> Edit:
     # A comment that was added since would swallow the closing brace.
     return (
         edit._replace(text=closed)
-        if File(block.file.path, f"_ {closed}\n".encode(errors="replace")).error is None
+        if parse(block.file.path, f"_ {closed}\n".encode(errors="replace")).error is None
         else edit
     )
 

@@ -4,43 +4,24 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from stratiform.hcl import json_syntax, native
-from stratiform.hcl.nodes import Node, Span, Syntax
+from stratiform.hcl.nodes import File
 
 SUFFIXES = (".tf", ".tofu")
 """What OpenTofu reads, with or without ".json" after it. Terraform reads only the first."""
-_BOM = "\ufeff"
 
 
-class File:
-    def __init__(self, path: Path, content: bytes) -> None:
-        self.path = path
-        self.is_json = path.suffix == ".json"
-        text = content.decode(errors="surrogateescape")
-        self._mark = _BOM if text.startswith(_BOM) else ""
-        self.text = text.removeprefix(_BOM)
-        try:
-            syntax = (json_syntax if self.is_json else native).parse(self)
-        except RecursionError:
-            syntax = Syntax(Node(self, None, "", Span(0, 0), Span(0, 0)), [], [], 0)
-        self.root, self.comments, self.strings, self.error = syntax
+def parse(path: Path, content: bytes) -> File:
+    file = File(path, content)
+    try:
+        (json_syntax if file.is_json else native).read(file)
+    except RecursionError:
+        file.error = 0
+    return file
 
-    def line(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
 
-    def place(self, offset: int) -> str:
-        return f"{self.path.name}:{self.line(offset)}"
-
-    def references(self) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """Each reference, with its offset. `a.b[0].c` gives the names a, b and c."""
-        return json_syntax.references(self) if self.is_json else native.references(self.text)
-
-    def replaced(self, parts: Iterable[tuple[Span, str]]) -> bytes:
-        """The file's bytes with other text in these spans, which must not overlap."""
-        pieces, done = [self._mark], 0
-        for span, text in sorted(parts):
-            pieces += [self.text[done : span.start], text]
-            done = span.end
-        return "".join([*pieces, self.text[done:]]).encode(errors="surrogateescape")
+def references(file: File) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each reference, with its offset. `a.b[0].c` gives the names a, b and c."""
+    return json_syntax.references(file) if file.is_json else native.references(file.text)
 
 
 def module_paths(paths: Iterable[Path], suffixes: Collection[str] = SUFFIXES) -> list[Path]:

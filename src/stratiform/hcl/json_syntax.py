@@ -1,29 +1,24 @@
 """JSON syntax. Python's decoder reads each key and scalar, and this keeps their positions."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from stratiform.hcl import native
-from stratiform.hcl.nodes import Node, Span, Syntax
-
-if TYPE_CHECKING:
-    from stratiform.hcl.files import File
+from stratiform.hcl.nodes import File, Node, Span
 
 _DECODER = json.JSONDecoder()
 
 
-def parse(file: File) -> Syntax:
+def read(file: File) -> None:
     try:
         _DECODER.decode(file.text)
     except json.JSONDecodeError as error:
-        return Syntax(Node(file, None, "", Span(0, 0), Span(0, 0)), [], [], error.pos)
+        file.error = error.pos
+        return
     start = _skip(file.text, 0)
-    root = _node(file, None, "", start, start)
-    strings = [node.value for node in root.walk() if not node.bracket and node.text.startswith('"')]
-    return Syntax(root, [], strings, None if root.bracket else start)
+    file.root = _node(file, None, "", start, start)
+    file.strings = [node.value for node in file.root.walk() if not node.bracket and node.text.startswith('"')]
+    file.error = None if file.root.bracket else start
 
 
 def references(file: File) -> Iterator[tuple[int, tuple[str, ...]]]:

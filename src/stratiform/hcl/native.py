@@ -1,17 +1,11 @@
 """Native syntax, read with tree-sitter."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import tree_sitter
 import tree_sitter_hcl
 
-from stratiform.hcl.nodes import Node, Span, Syntax
-
-if TYPE_CHECKING:
-    from stratiform.hcl.files import File
+from stratiform.hcl.nodes import File, Node, Span
 
 _HCL = tree_sitter.Language(tree_sitter_hcl.language())
 _TEXTS = "(comment) @comment [(string_lit) (quoted_template) (heredoc_template)] @string"
@@ -20,14 +14,14 @@ _QUERIES = {source: tree_sitter.Query(_HCL, source) for source in (_TEXTS, _STEP
 _BRACKETS = {"object": "{", "tuple": "["}
 
 
-def parse(file: File) -> Syntax:
-    tree, whole = _tree(file.text), Span(0, len(file.text))
-    root = Node(file, None, "", whole, whole, is_block=True)
-    _add_body(root, tree)
+def read(file: File) -> None:
+    tree = _tree(file.text)
+    _add_body(file.root, tree)
     found = _captures(_TEXTS, tree)
+    file.comments, file.strings = found.get("comment", []), found.get("string", [])
     # A file that is one object is in the grammar, for .tfvars.json, but is no configuration.
-    error = _first_error(tree) or next(iter(_children(tree, "object")), None)
-    return Syntax(root, found.get("comment", []), found.get("string", []), error.start_byte if error else None)
+    if error := _first_error(tree) or next(iter(_children(tree, "object")), None):
+        file.error = error.start_byte
 
 
 def references(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:

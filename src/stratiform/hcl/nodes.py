@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from stratiform.hcl.files import File
+_BOM = "\ufeff"
 
 
 class Span(NamedTuple):
@@ -95,12 +95,33 @@ class Node:
                 yield from (((item.name, *rest), block) for rest, block in item._labelled(labels - 1))
 
 
-class Syntax(NamedTuple):
-    """What a parser found in a file."""
+class File:
+    """A file's text, and what a parser found in it. `hcl.parse` makes one."""
 
-    root: Node
-    comments: list[Span]
-    strings: list[Span]
-    """Quoted strings and heredocs, with their delimiters."""
-    error: int | None = None
-    """The offset of the first thing that could not be parsed. The tree then holds only what could be."""
+    def __init__(self, path: Path, content: bytes) -> None:
+        self.path = path
+        self.is_json = path.suffix == ".json"
+        text = content.decode(errors="surrogateescape")
+        self._mark = _BOM if text.startswith(_BOM) else ""
+        self.text = text.removeprefix(_BOM)
+        whole = Span(0, len(self.text))
+        self.root = Node(self, None, "", whole, whole, is_block=not self.is_json)
+        self.comments: list[Span] = []
+        self.strings: list[Span] = []
+        """Quoted strings and heredocs, with their delimiters."""
+        self.error: int | None = None
+        """The offset of the first thing that could not be parsed. The tree then holds only what could be."""
+
+    def line(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def place(self, offset: int) -> str:
+        return f"{self.path.name}:{self.line(offset)}"
+
+    def replaced(self, parts: Iterable[tuple[Span, str]]) -> bytes:
+        """The file's bytes with other text in these spans, which must not overlap."""
+        pieces, done = [self._mark], 0
+        for span, text in sorted(parts):
+            pieces += [self.text[done : span.start], text]
+            done = span.end
+        return "".join([*pieces, self.text[done:]]).encode(errors="surrogateescape")

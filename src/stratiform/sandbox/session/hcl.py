@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from stratiform.hcl import SUFFIXES, File, Node, module_paths
+from stratiform.hcl import SUFFIXES, File, Node, module_paths, parse
 
 
 def files(directory: Path, suffixes: Collection[str] | None = None) -> Iterator[File]:
@@ -13,7 +13,7 @@ def files(directory: Path, suffixes: Collection[str] | None = None) -> Iterator[
     views = [suffixes] if suffixes else [SUFFIXES, SUFFIXES[:1]]
     for path in dict.fromkeys(path for view in views for path in module_paths(entries, view)):
         with suppress(OSError):
-            yield File(path, path.read_bytes())
+            yield parse(path, path.read_bytes())
 
 
 def blocks(
