@@ -15,7 +15,7 @@ test:
 	$(BIN)/pytest -n 3 --dist worksteal -q -rfEs
 
 check: lint
-	$(BIN)/pytest -n 2 --dist worksteal -q -m "not cli"
+	$(BIN)/pytest -n 2 --dist worksteal -q -m "not cli and not sweep"
 
 toolchain: .venv/.dev
 	$(BIN)/python -m tools.toolchain > /dev/null

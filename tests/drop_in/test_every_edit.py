@@ -17,6 +17,7 @@ from tests.drop_in.harness.edits import META_ARGUMENTS, edits_of, smaller_edits_
 from tests.drop_in.test_coverage import paths_set
 from tests.support.driver import Driver
 
+pytestmark = pytest.mark.sweep
 EXCEPTIONS = {
     "Removing `*` changes nothing": "Google owns the value of this argument while it is omitted, as with upstream.",
     "An attached disk keeps its key": "Google uses a customer-supplied key only to attach the disk.",

@@ -9,6 +9,8 @@ from stratiform.engine.runner.run import Run
 from tests.failures.life import NAME
 from tests.failures.subjects import SUBJECTS
 
+pytestmark = pytest.mark.sweep
+
 
 def for_types(condition):
     return pytest.mark.parametrize("life", [name for name, each in SUBJECTS.items() if condition(each)], indirect=True)

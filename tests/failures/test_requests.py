@@ -9,6 +9,7 @@ from stratiform.cloud import writes
 from tests.failures.life import NAME
 from tests.failures.subjects import SUBJECTS
 
+pytestmark = pytest.mark.sweep
 PASSING = [
     {"status": 429},
     {"status": 500},

@@ -3,6 +3,8 @@ import pytest
 from stratiform.engine.runner import applying
 from tests.soak import soak
 
+pytestmark = pytest.mark.sweep
+
 
 def test_a_few_rounds_of_the_soak():
     tally = soak(rounds=10, seed=1)

@@ -17,6 +17,7 @@ from tests.properties.echo import BOOT_DISK, echoed
 from tests.properties.responses import SCHEMAS, response, thinned
 from tests.support.driver import expand, text_of
 
+pytestmark = pytest.mark.sweep
 every_type = pytest.mark.parametrize("type_name", RESOURCES)
 seeded = settings(
     max_examples=int(os.environ.get("STRATIFORM_EXAMPLES", "15")),

@@ -11,6 +11,8 @@ LAUNCHER = f"terraform-provider-stratiform_v{__version__}"
 INTERPRETER = f"bin/python{PYTHON}"
 # The wheels go beside the standard library, so Python finds them with no `site` module and no variable.
 MODULES = f"lib/python{PYTHON}"
+# Our other packages are for the commands and the sandbox.
+PLUGIN_PACKAGES = ("catalog", "cloud", "engine", "plugin", "schema", "services", "values")
 _UNUSED_STANDARD = (
     *("__phello__", "config-*", "curses", "dbm", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "site-packages"),
     *("sqlite3", "test", "tkinter", "turtle*", "unittest", "venv", "*.orig", "LICENSE.txt"),
@@ -22,7 +24,6 @@ _UNUSED_EXTENSIONS = (
 _UNUSED = (
     *(pattern for name in _UNUSED_STANDARD for pattern in (name, f"{name}/*")),
     *(f"lib-dynload/{name}.*" for name in _UNUSED_EXTENSIONS),
-    *(f"stratiform/{name}/*" for name in ("ansible", "cli", "inspec", "reference", "sandbox")),
     *("*__pycache__/*", "*.dist-info/RECORD", "*.dist-info/licenses/*", "*.pyi", "*.pyx", "*.pxd", "*.c", "*.h"),
 )
 
@@ -70,7 +71,13 @@ def _launcher(platform):
 
 def _modules(root):
     names = {path.relative_to(root).as_posix(): path for path in root.rglob("*") if path.is_file()}
-    return {f"{MODULES}/{name}": path for name, path in names.items() if not any(fnmatch(name, x) for x in _UNUSED)}
+    return {f"{MODULES}/{name}": path for name, path in names.items() if _is_used(name)}
+
+
+def _is_used(name):
+    if fnmatch(name, "stratiform/*/*") and name.split("/")[1] not in PLUGIN_PACKAGES:
+        return False
+    return not any(fnmatch(name, pattern) for pattern in _UNUSED)
 
 
 def _libraries(packages):

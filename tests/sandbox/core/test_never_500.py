@@ -16,6 +16,7 @@ from stratiform.sandbox.server.journal import Journal
 from stratiform.sandbox.server.page import render
 from tools.sandbox_methods import method_of
 
+pytestmark = pytest.mark.sweep
 ROUNDS = int(os.environ.get("STRATIFORM_NONSENSE_ROUNDS", 25))
 PLACES = {"project": "demo", "region": "us-central1", "location": "us-central1", "zone": "us-central1-a"}
 PLACES |= {"account": "something@demo.iam.gserviceaccount.com", "service": "dns.googleapis.com"}
