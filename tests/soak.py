@@ -21,7 +21,7 @@ from tests.support.sandbox import running_sandbox
 
 STEPS_PER_ROUND = 4
 ROUNDS_BETWEEN_CALMS = 5
-NAMES = ("s-a", "s-b", "s-c")
+NAMES = ("s-aa", "s-bb", "s-cc")
 ANY_CALL = [
     {"status": 429},
     {"status": 500},

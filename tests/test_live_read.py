@@ -83,6 +83,23 @@ resource "google_dataproc_cluster" "c" {
     software_config { override_properties = { "hive:planted.ConnectionPassword" = "7777777" } }
   }
 }
+resource "google_dataproc_job" "j" {
+  provider = stratiform
+  region   = "us-central1"
+  reference { job_id = "planted-job" }
+  placement { cluster_name = google_dataproc_cluster.c.name }
+  sparksql_config { query_list = ["SELECT planted FROM planted"] }
+  wait_for_completion = true
+}
+resource "google_dataproc_batch" "b" {
+  provider = stratiform
+  batch_id = "planted-batch"
+  location = "us-central1"
+  pyspark_batch {
+    main_python_file_uri = "gs://planted/planted.py"
+    args                 = ["--password=planted"]
+  }
+}
 resource "google_composer_environment" "e" {
   provider = stratiform
   name     = "planted-environment"

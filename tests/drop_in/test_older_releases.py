@@ -12,6 +12,7 @@ pytestmark = pytest.mark.cli
 
 # The last release before `effective_labels`, and before version 1 of the cluster's schema.
 RELEASE = toolchain.OLDER_UPSTREAM
+ADDED_LATER = {"google_dataproc_batch"}
 PLACE = 'project = "demo"\nregion = "us-central1"\nzone = "us-central1-a"'
 LABELS = {"labels": {"team": "data"}}
 YARN = {"graceful_decommission_timeout": "30s", "scale_up_factor": 0.5, "scale_down_factor": 0.5}
@@ -66,6 +67,16 @@ CASES = [
         {"name": "main", "region": "us-central1", "cluster_config": {"worker_config": {"num_instances": 2}}, **LABELS},
     ),
     Case(
+        "google_dataproc_job",
+        "main",
+        {
+            "region": "us-central1",
+            "placement": {"cluster_name": "${google_dataproc_cluster.main.name}"},
+            "pyspark_config": {"main_python_file_uri": "gs://code/main.py"},
+            **LABELS,
+        },
+    ),
+    Case(
         "google_composer_environment",
         "main",
         {
@@ -90,7 +101,7 @@ def test_every_type_is_adopted_from_an_older_release(tmp_path, sandbox, cli_conf
     site = Site(tmp_path / "site", sandbox, configuration)
     site.apply(UPSTREAM, CASES, settings=PLACE)
     written = {each["type"]: each["instances"][0] for each in site.workspace.stored()["resources"]}
-    assert written.keys() == {name for name in RESOURCES if name.startswith("google_")}
+    assert written.keys() == {name for name in RESOURCES if name.startswith("google_")} - ADDED_LATER
     assert written["google_dataproc_cluster"]["schema_version"] == 0
     assert "effective_labels" not in written["google_dns_managed_zone"]["attributes"]
 

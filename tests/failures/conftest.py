@@ -23,5 +23,5 @@ def no_wait_for_hours(monkeypatch):
 
 @pytest.fixture(params=SUBJECTS)
 def life(request, driver, sandbox):
-    prepare(sandbox)
+    prepare(sandbox, request.param)
     return Life(SUBJECTS[request.param], driver, sandbox)

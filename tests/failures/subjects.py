@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+from stratiform.values import dig
+from tests.sandbox.dataproc.calls import create as create_cluster
+
 COMPUTE = "/compute/v1/projects/demo"
 DATAPROC = "/dataproc/v1/projects/demo"
 DNS = "/dns/v1/projects/demo"
 POLLS = r"/operations/|/changes/."
 WRITE_METHODS = ("POST", "PUT", "PATCH", "DELETE")
+_NAMES = ("policy_id", "batch_id", "job_id", "reference.job_id", "name")
 TEMPLATE = {
     "machine_type": "e2-medium",
     "disk": [{"source_image": "debian-cloud/debian-12"}],
@@ -46,14 +50,15 @@ class Subject(NamedTuple):
         """The name of each object of this type that a test made."""
         items = sandbox.api("GET", self.collection).get(self.key, [])
         items = [item for item in items if not self.record_type or item["type"] == self.record_type]
-        names = [_short(item.get("clusterName") or item["name"]) for item in items]
+        names = [_short(item.get("clusterName") or dig(item, "reference.jobId") or item["name"]) for item in items]
         return sorted(name for name in names if name.startswith("s-"))
 
     def stored(self, state):
         """The same names, according to a state."""
         if state is None:
             return []
-        return sorted(map(_short, state.get("records", [state.get("policy_id") or state.get("name")])))
+        names = filter(None, (dig(state, path) for path in _NAMES))
+        return sorted(map(_short, state.get("records", [next(names, None)])))
 
 
 def _short(name):
@@ -67,8 +72,10 @@ def _overlay(config, edit):
     return merged
 
 
-def prepare(sandbox):
-    """What the subjects depend on."""
+def prepare(sandbox, only=None):
+    """What the subjects depend on. Naming the only type that a test uses may save making a cluster."""
+    if only in (None, "google_dataproc_job"):
+        create_cluster(sandbox, "base")
     sandbox.api("POST", f"{DNS}/managedZones", {"name": "base", "dnsName": "base.example.", "description": "Base"})
     disk = {"boot": True, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}
     properties = {
@@ -87,6 +94,7 @@ def _range(name):
 
 LABELS = {"labels": {"tier": "gold"}}
 _YARN = {"graceful_decommission_timeout": "30s", "scale_up_factor": 0.5, "scale_down_factor": 0.5}
+_SCRIPT = {"main_python_file_uri": "gs://code/main.py"}
 _COMPOSER = {
     "software_config": {"image_version": "composer-2-airflow-2"},
     "node_config": {"service_account": "airflow@demo.iam.gserviceaccount.com"},
@@ -144,6 +152,14 @@ _ALL = [
         operations=(),
     ),
     Subject(
+        "google_dataproc_batch",
+        f"{DATAPROC}/locations/us-central1/batches",
+        "batches",
+        lambda name: {"batch_id": name, "location": "us-central1", "pyspark_batch": _SCRIPT},
+        (),
+        operations=("create",),
+    ),
+    Subject(
         "google_dataproc_cluster",
         f"{DATAPROC}/regions/us-central1/clusters",
         "clusters",
@@ -154,6 +170,21 @@ _ALL = [
         },
         (LABELS, {"cluster_config": {"worker_config": {"num_instances": 3}}}),
         piecemeal=True,
+    ),
+    Subject(
+        "google_dataproc_job",
+        f"{DATAPROC}/regions/us-central1/jobs",
+        "jobs",
+        lambda name: {
+            "reference": {"job_id": name},
+            "region": "us-central1",
+            "placement": {"cluster_name": "base"},
+            "pyspark_config": _SCRIPT,
+            "wait_for_completion": True,
+            "force_delete": True,
+        },
+        (),
+        operations=(),
     ),
     Subject(
         "google_dns_managed_zone",

@@ -184,7 +184,8 @@ def test_a_token_that_cannot_be_renewed_ends_the_wait_and_loses_nothing(life):
     assert "untaint" in life.resource.warnings
 
 
-@can_fail
+# A batch's reason is in its driver output, and not in its operation.
+@for_types(lambda subject: subject.operations and subject.service != "dns" and subject.key != "batches")
 def test_a_failed_operation_shows_the_innermost_reason_and_its_name(life):
     nested = "Deployment failed: " + json.dumps({"error": {"message": json.dumps({"message": "No CPUs are left."})}})
     for verb in waited_verbs(life):

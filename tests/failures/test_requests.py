@@ -44,7 +44,7 @@ def test_a_write_whose_answer_is_always_lost_succeeds(life, fault):
         life.spoil_writes(**fault)
         life.do(verb)
         writes = life.sandbox.writes()
-        assert len(writes) == 1 or len({write["query"]["requestId"] for write in writes}) == 1
+        assert len(writes) == 1 or len({(write["query"] or write["body"])["requestId"] for write in writes}) == 1
         if verb == "create":
             assert not life.resource.tainted
         life.assert_done(verb)

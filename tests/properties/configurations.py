@@ -29,6 +29,7 @@ _BY_NAME = {
     "members": ("user:ada@example.com", "group:team@example.com"),
     "namespace_url": tuple(f"projects/demo/locations/us-central1/namespaces/{name}" for name in ("alpha", "beta")),
     "rrdatas": ("10.1.0.5", "10.1.0.6"),
+    "driver_log_levels": (("root", "INFO"), ("alpha", "debug")),
     "deletion_policy": ("DELETE", "ABANDON"),
 }
 # These have a form that no other argument has.
@@ -39,6 +40,13 @@ _ALWAYS = {"config": (), "config.software_config": (), "config.software_config.i
 _BY_PATH = {"forwarding_config.outbound_endpoints.name": ("projects/demo/locations/us-east1/outboundEndpoints/alpha",)}
 # Google creates no environment without an account.
 _ALWAYS |= {"config.node_config": (), "config.node_config.service_account": ("airflow@demo.iam.gserviceaccount.com",)}
+# A type needs exactly one of each of these groups, which free draws would seldom give it.
+_ONE_OF = {
+    "google_dataproc_batch": (("location",), ("pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch")),
+    "google_dataproc_job": (
+        tuple(f"{kind}_config" for kind in ("pyspark", "spark", "sparksql", "hadoop", "hive", "pig", "presto")),
+    ),
+}
 _TRIES = 6
 
 
@@ -46,17 +54,20 @@ _TRIES = 6
 def configurations(draw, resource):
     """A dict as the driver takes it. Draws that break a block's rules are drawn again."""
     sparseness = draw(st.sampled_from((4, 2, 8)))
-    config = _block(draw, resource.fields, resource.rules, sparseness)
+    groups = _ONE_OF.get(resource.name, ())
+    chosen = {draw(st.sampled_from(group)) for group in groups}
+    passed_over = {name for group in groups for name in group} - chosen
+    config = _block(draw, resource.fields, resource.rules, sparseness, chosen, passed_over)
     assume(config is not None)
     return config
 
 
-def _block(draw, fields, rules, sparseness):
+def _block(draw, fields, rules, sparseness, chosen=(), passed_over=()):
     for _ in range(_TRIES):
         config = {}
         for field in fields:
-            needed = field.required or field.min_items or field.path in _ALWAYS
-            if field.output or field.twin_of or field.path == "id":
+            needed = field.required or field.min_items or field.path in _ALWAYS or field.name in chosen
+            if field.output or field.twin_of or field.path == "id" or field.name in passed_over:
                 continue
             wanted = needed or draw(st.integers(0, (2 if field.fields else sparseness) - 1)) == 1
             if wanted and (value := _value(draw, field, sparseness)) is not None:
@@ -101,7 +112,7 @@ def candidates(field):
     if field.kind is Kind.FLAG:
         return (False, True)
     if field.kind is Kind.MAP:
-        pool = _pairs(field.element == "string")
+        pool = _BY_NAME.get(field.name) or _pairs(field.element == "string")
     elif field.kind is Kind.NUMBER:
         pool = _FRACTIONS
     elif field.kind is Kind.INTEGER or field.element == "number":

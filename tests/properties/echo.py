@@ -114,7 +114,23 @@ def _instance(create_steps, create):
     return instance
 
 
+def _job(create_steps, create):
+    """It may leave its id to the create."""
+    job = create.encode()
+    job["reference"].setdefault("jobId", "generated")
+    return job
+
+
+def _batch(create_steps, create):
+    """Its id travels in the query, and may be left to the create. Google always answers with a version."""
+    batch = create.encode() | {"name": f"batches/{create.planned['batch_id'] or 'generated'}"}
+    batch.setdefault("runtimeConfig", {}).setdefault("version", "2.2.60")
+    return batch
+
+
 _RESPONSES = {
+    "google_dataproc_batch": _batch,
+    "google_dataproc_job": _job,
     "google_dns_record_set": lambda _, create: create.encode(),
     "stratiform_dns_records": lambda _, create: record_sets(create.planned),
     "google_compute_instance_from_template": _instance,

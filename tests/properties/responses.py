@@ -11,7 +11,9 @@ SCHEMAS = {
     "google_compute_network": ("compute", "Network"),
     "google_compute_subnetwork": ("compute", "Subnetwork"),
     "google_dataproc_autoscaling_policy": ("dataproc", "AutoscalingPolicy"),
+    "google_dataproc_batch": ("dataproc", "Batch"),
     "google_dataproc_cluster": ("dataproc", "Cluster"),
+    "google_dataproc_job": ("dataproc", "Job"),
     "google_dns_managed_zone": ("dns", "ManagedZone"),
     "google_dns_record_set": ("dns", "ResourceRecordSet"),
 }

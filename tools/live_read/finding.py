@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Cloud, path_to
 from stratiform.schema import Resource
-from stratiform.values import Json
+from stratiform.values import Json, dig
 
 _PLACEHOLDER = r"\{(\w+)\}"
 # A `stratiform_dns_records` is all of a zone's record sets of one type, and has no collection of its own.
@@ -34,7 +34,7 @@ class Finder:
         template, collection, names = re.fullmatch(r"(.*)/(\w+)((?:/\{\w+\})+)", resource.path).groups()
         seen = set()
         for where, item in self._objects(resource.service, template, _STANDS_FOR.get(collection, collection)):
-            own = {name: item[resource.by_path[name].api or name] for name in re.findall(_PLACEHOLDER, names)}
+            own = {name: dig(item, resource.by_path[name].api or name) for name in re.findall(_PLACEHOLDER, names)}
             # Some APIs give the whole path as the name.
             id_ = resource.path.format_map(
                 where | {name: value.split(f"/{collection}/")[-1] for name, value in own.items()}

@@ -8,9 +8,9 @@ from stratiform.cloud.writes import Progress, SeenToFail
 from stratiform.engine.private_state import BROKEN, OPERATION, PendingOperation, PrivateState, Verb
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
-from stratiform.schema import Resource
+from stratiform.schema import Resource, Status
 from stratiform.schema.spelling import seconds
-from stratiform.values import Json, State, dig
+from stratiform.values import Json, Problem, State, dig
 
 _DEFAULT_MINUTES = 20
 
@@ -21,13 +21,19 @@ def deadline_for(session: Session, resource: Resource, state: State, verb: Verb,
     return Deadline(max(limit, at_least), session.provider.cloud.stop)
 
 
-def progress_of_create(resource: Resource, live: Json | None) -> Progress:
-    status = resource.status
+def progress_of_create(status: Status | None, live: Json | None) -> Progress:
     if live is None:
         return Progress.NOT_SEEN
     if status and status.of(live) in status.failed:
         raise SeenToFail((status.detail and dig(live, status.detail)) or f"Its state is {status.of(live)}.")
-    return Progress.UNDER_WAY if resource.busy(live) else Progress.DONE
+    return Progress.UNDER_WAY if status and status.of(live) in status.busy else Progress.DONE
+
+
+def add_details(kind: ResourceType, lookup: Lookup, failure: OperationFailed | SeenToFail) -> None:
+    """Add what the type can tell of a failed create. If that cannot be read, the failure is shown as it is."""
+    with suppress(Problem):
+        if details := kind.failure_details(lookup):
+            failure.detail = f"{failure.detail}\n\n{details}"
 
 
 def lost_the_name(failure: Exception) -> bool:
@@ -46,6 +52,8 @@ def resume(
     try:
         ended = _has_ended(kind, lookup, pending) if gave_up else _wait(kind, lookup, pending)
     except (OperationFailed, SeenToFail) as failure:
+        if verb == "create":
+            add_details(kind, lookup, failure)
         session.diagnostics.warn(f"An earlier {verb} failed", failure.detail)
         if verb == "create" and lost_the_name(failure):
             return None, private.without(OPERATION)
@@ -65,7 +73,7 @@ def resume(
 def _progress(kind: ResourceType, lookup: Lookup, verb: Verb) -> Progress:
     live = kind.fetch(lookup)
     if verb == "create" and live is not None:
-        return progress_of_create(kind.resource, live)
+        return progress_of_create(kind.create_status(lookup.state), live)
     return Progress.UNDER_WAY if live is not None and kind.resource.busy(live) else Progress.DONE
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from stratiform.cloud import SERVICES, Access, Cloud
 from stratiform.cloud.access import DEFAULT_SCOPES, Federation
+from stratiform.engine import storage
 from stratiform.engine.clean import clean
 from stratiform.engine.remedies import Remedies
 from stratiform.schema import Codec, Declaration, block, flag, mapping, strings, text
@@ -18,7 +19,8 @@ from stratiform.values import UNKNOWN, Problem, State, Value, known
 
 _TRIMMED = Codec(clean=str.strip)
 _URL = matches(r"https?://[^\s/@]+(/\S*)?", "a URL such as https://dataproc.googleapis.com/v1/")
-_ENDPOINTS = {service: f"{service}_custom_endpoint" for service in SERVICES}
+_ADDRESSES = {name: service.endpoint for name, service in SERVICES.items()} | {"storage": storage.ENDPOINT}
+_ENDPOINTS = {service: f"{service}_custom_endpoint" for service in _ADDRESSES}
 
 # fmt: off
 PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cloud DNS resources.", [
@@ -57,7 +59,7 @@ PROVIDER = Declaration("stratiform", "Manages Dataproc, Composer, Compute and Cl
          check=duration()),
     flag("preflight", "Whether a plan to create something looks up what would make the create fail. Defaults to true.",
          not_in_upstream=True),
-    *(text(name, f"Another address for `{SERVICES[service].endpoint}`.", check=_URL, codec=_TRIMMED)
+    *(text(name, f"Another address for `{_ADDRESSES[service]}`.", check=_URL, codec=_TRIMMED)
       for service, name in _ENDPOINTS.items()),
 ], rules=(conflicts("credentials", "access_token"), conflicts("credentials", "external_credentials"),
           conflicts("access_token", "external_credentials")))

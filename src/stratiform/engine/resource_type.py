@@ -14,7 +14,7 @@ from stratiform.engine.proposal import Effect, Plan, Proposal
 from stratiform.engine.session import Lookup, Reading
 from stratiform.engine.steps import Create, Delete, Steps
 from stratiform.engine.transition import Transition
-from stratiform.schema import Change, Patch, Read, Resource
+from stratiform.schema import Change, Patch, Read, Resource, Status
 from stratiform.schema.spelling import last_segment
 from stratiform.values import Diagnostic, Doubt, Json, Problem, State, dig
 
@@ -62,6 +62,10 @@ class Deciding:
 
     def create_steps(self, create: Transition, /) -> Steps:
         return [Create(create.encode())]
+
+    def create_status(self, state: State, /) -> Status | None:
+        """The statuses that mean that a create goes on or has failed, if they depend on the object's arguments."""
+        return self.resource.status
 
     def correct_prior(self, prior: State, planned: State, private: PrivateState, /) -> None:
         """Where state holds a configured value that the object lacks, put in the live one, so that it is sent."""
@@ -117,6 +121,10 @@ class ResourceType(Deciding):
     def stands_for(self, lookup: Lookup, change: Change, /) -> bool | None:
         """For a field that `resolves`: whether the new value means the stored one. None if it cannot be told."""
         return False
+
+    def failure_details(self, lookup: Lookup, /) -> str:
+        """More to say of a create that Google accepted and that then failed, such as the end of a log."""
+        return ""
 
     def check_live(self, lookup: Lookup, plan: Plan, /) -> None:
         """Add diagnostics to a plan that is not empty. A replacement comes as its create. An ApiError is ignored."""

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Client, Deadline, operations, path_to, writes
-from stratiform.engine import beta
+from stratiform.engine import beta, storage
 from stratiform.engine.identity import place_of
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.provider import Provider
@@ -43,6 +43,10 @@ class Session:
 
     def client(self, service: str) -> Client:
         return self.provider.cloud.client(service, self.deadline, self.project)
+
+    def end_of_objects(self, prefix: str, size: int) -> bytes:
+        """The last bytes of the Cloud Storage objects whose gs:// URLs have this prefix, joined in order of name."""
+        return storage.read_end(self.provider.cloud, prefix, size, self.project)
 
 
 class Lookup(Session):

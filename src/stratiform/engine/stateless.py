@@ -69,7 +69,8 @@ def _find(kind: ResourceType, provider: Provider, target: str | State) -> Outcom
     if not isinstance(target, str):
         # There is no stored state, so the arguments that only state would hold are taken from the configuration.
         local = [each.name for each in kind.resource.fields if each.update in (LOCAL, STATUS) and not each.sent_as]
-        target = State({name: target[name] for name in (*kind.resource.path_arguments, *local) if target[name]})
+        given = kind.resource.path_values(target) | {name: target[name] for name in local}
+        target = State({name: value for name, value in given.items() if value})
     state, private, _ = begin_import(kind, provider, target)
     assert state
     found = refresh(kind, provider, state, private)

@@ -39,7 +39,10 @@ class Step(NamedTuple):
 
 
 class Create(NamedTuple):
-    """Check that the name is free, and create the object with the resource's `create` method."""
+    """Check that the name is free, and create the object with the resource's `create` method.
+
+    If the method starts no operation and the type has a status, it waits until that is no longer busy.
+    """
 
     body: Json
     query: Query = _NOTHING

@@ -27,8 +27,7 @@ def is_served(resource: Resource) -> bool:
 def schema(resource: Resource) -> Message:
     attributes = []
     for name in resource.identity:
-        is_required = name == resource.identity[-1] or resource.by_path[name].required
-        use = "required_for_import" if is_required else "optional_for_import"
+        use = "required_for_import" if resource.by_path[name].required else "optional_for_import"
         attributes.append({"name": name, "type": b'"string"', use: True})
     return {"version": _VERSION, "identity_attributes": attributes}
 

@@ -105,7 +105,7 @@ class Lifecycle:
         old = self._existing.get(_key(resource, config))
         # With a part of the id unknown or missing, it names no object that exists.
         with suppress(Problem):
-            named = State({name: config[name] for name in resource.path_arguments})
+            named = resource.path_values(config)
             old = old or self._existing.get(_key(resource, locate(resource, self._provider.settings, named)["id"]))
         plan = planning.plan(kind, self._provider, config, None, PrivateState(), old[0] if old else None)
         if old:

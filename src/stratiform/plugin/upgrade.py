@@ -1,7 +1,7 @@
 """Opening state that upstream, or another release of ours, wrote."""
 
 from stratiform.schema import Field, Kind, Resource
-from stratiform.values import Problem, State
+from stratiform.values import Problem, State, amended
 
 
 def upgrade(resource: Resource, version: int, stored: State) -> State:
@@ -10,7 +10,8 @@ def upgrade(resource: Resource, version: int, stored: State) -> State:
         raise Problem(f"This {resource.name} was stored by a newer provider", detail)
     for older in range(version, resource.version):
         stored = resource.upgrades[older](stored)
-    return conform(resource.fields, stored)
+    state = conform(resource.fields, stored)
+    return amended(state, **resource.path_values(state))
 
 
 def conform(fields: tuple[Field, ...], stored: State) -> State:

@@ -88,6 +88,7 @@ class Resource(Declaration):
         with_slashes: Collection[str] = (),
         attributes: Collection[str] = (),
         identity_variable: str = "",
+        copied_from: Mapping[str, str] | None = None,
     ) -> None:
         own = [text("id", f"`{path}`", api=None, default=SERVER, update=LOCAL)]
         own += [common.timeouts(timeouts)] if timeouts else []
@@ -98,7 +99,7 @@ class Resource(Declaration):
         self.imports = imports
         """Shorter forms of the id that an import accepts."""
         self.identity = identity
-        """The arguments of its resource identity, the required one last."""
+        """The arguments of its resource identity. An import must give those that a configuration must."""
         self.identity_variable = identity_variable
         """If there is one, the type has its identity only while this environment variable is true."""
         self.timeouts = timeouts or {}
@@ -116,11 +117,13 @@ class Resource(Declaration):
         """How the end of `path` is spelled with the fields of an item in the list."""
         self.with_slashes = with_slashes
         """The arguments in `path` whose values may hold a slash."""
+        self.copied_from = copied_from or {}
+        """For each output in `path`, the dotted path of the argument inside a block whose value it repeats."""
         self._attributes = attributes
 
     def check_paths(self) -> None:
         """Raise LookupError if the declaration, or the type's code, names a field that there is not."""
-        named = [*self._attributes, *self.identity, *self.path_arguments]
+        named = [*self._attributes, *self.identity, *self.path_arguments, *self.copied_from.values()]
         for field in self.by_path.values():
             above = field.path.removesuffix(field.name)
             triggers = set(field.unknown_when) - {"*", STATUS_CHANGE}
@@ -134,6 +137,11 @@ class Resource(Declaration):
     @cached_property
     def path_arguments(self) -> list[str]:
         return re.findall(r"\{(\w+)\}", self.path)
+
+    def path_values(self, state: State) -> State:
+        """The values of `path_arguments`, also from a configuration or from upstream's state, which lack the copies."""
+        sources = {name: self.copied_from.get(name, name) for name in self.path_arguments}
+        return State({name: state[name] or dig(state, source) for name, source in sources.items()})
 
     @cached_property
     def collection(self) -> str:

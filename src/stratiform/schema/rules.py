@@ -53,7 +53,7 @@ def exactly_one(*names: str) -> Rule:
 def at_least_one(*names: str) -> Rule:
     def rule(config: State) -> Iterator[Problem]:
         if not any(config[name] for name in names):
-            yield Problem("Missing argument", f"Set one of {_listed(names)}.")
+            yield Problem("Missing argument", f"Set {'one of ' * (len(names) > 1)}{_listed(names)}.")
 
     return rule
 

@@ -1,7 +1,8 @@
-"""Clusters and autoscaling policies."""
+"""Clusters and autoscaling policies, with the jobs and batches of `_jobs.py`."""
 
 from datetime import UTC, datetime, timedelta
 
+from tests.drop_in.cases import _jobs
 from tests.drop_in.harness.case import Case
 
 CLUSTER, POLICY = "google_dataproc_cluster", "google_dataproc_autoscaling_policy"
@@ -311,3 +312,5 @@ CASES = [
         updates=[{"labels": {"team": "data"}}],
     ),
 ]
+CASES += _jobs.CASES
+prepare = _jobs.prepare

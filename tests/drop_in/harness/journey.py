@@ -6,6 +6,7 @@ The providers swap sandboxes after the create, so that each update is also an ad
 import json
 from typing import NamedTuple
 
+from stratiform.values import dig
 from tests.drop_in.harness.case import load, without_indices
 from tests.drop_in.harness.compare import Scrubber, json_differences, state_differences, summarise, unordered_keys
 from tests.drop_in.harness.edits import edits_of, planned_actions
@@ -178,6 +179,8 @@ def _targets(write):
     yield path
     for key in ("name", "clusterName", "id"):
         yield f"{path}/{str(body.get(key)).rpartition('/')[2]}"
+    for name in (write["query"].get("batchId"), dig(body, "job.reference.jobId")):
+        yield f"{path}/{name}"
     for record in [*body.get("additions", ()), *body.get("deletions", ()), *([body] if "rrdatas" in body else ())]:
         yield f"{path.rpartition('/')[0]}/rrsets/{record.get('name')}/{record.get('type')}"
 

@@ -82,7 +82,7 @@ class Call(Lookup):
 
     def created(self) -> Progress:
         ours = self.vacant or self._run.private[OPERATION]
-        return progress_of_create(self.resource, self.handler.fetch(self) if ours else None)
+        return progress_of_create(self.resource.status, self.handler.fetch(self) if ours else None)
 
     def gone(self) -> Progress:
         live = self.handler.fetch(self)

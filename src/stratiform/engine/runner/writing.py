@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from stratiform.cloud import ApiError, OperationFailed, operations, writes
-from stratiform.cloud.writes import Progress
+from stratiform.cloud import ApiError, OperationFailed, TimedOut, operations, writes
+from stratiform.cloud.writes import Progress, SeenToFail
 from stratiform.engine.identity import name_taken
 from stratiform.engine.pending import progress_of_create
-from stratiform.engine.private_state import OPERATION
+from stratiform.engine.private_state import OPERATION, PendingOperation
 from stratiform.engine.runner.run import Run
 from stratiform.engine.steps import Await, Create, Delete, Send, Step
+from stratiform.schema import Status
 from stratiform.values import Json, dig, lookup
 
 _ATTEMPTS_AT_A_FINGERPRINT = 4
@@ -17,7 +18,7 @@ _ATTEMPTS_AT_A_FINGERPRINT = 4
 
 def create(run: Run, step: Create) -> Json:
     """Look before creating, since only then does finding the object after a lost response prove that it is ours."""
-    method = run.resource.create
+    method, status = run.resource.create, run.kind.create_status(run.planned)
     assert method
     try:
         if run.find() is not None:
@@ -31,9 +32,34 @@ def create(run: Run, step: Create) -> Json:
 
     def witness() -> Progress:
         ours = run.name_was_free or run.private[OPERATION]
-        return progress_of_create(run.resource, run.find() if ours else None)
+        return progress_of_create(status, run.find() if ours else None)
 
-    return run.write(method, "", step.body, step.query, witness)
+    response = run.write(method, "", step.body, step.query, witness)
+    return _follow(run, status) if status and not writes.has_operation(method) else response
+
+
+def _follow(run: Run, status: Status) -> Json:
+    """Wait for a create that has no operation by reading the object, and return that once its status has settled."""
+    # Recorded first, so that state has it if we stop waiting.
+    run.private = run.private.set(OPERATION, PendingOperation(verb="create", path=None))
+    own = run.lookup()
+    for _ in operations.rounds(own.api):
+        try:
+            live = run.find()
+        except ApiError as error:
+            if not error.transient:
+                raise
+            seen = f"The last read failed: {error.detail}"
+            continue
+        seen = f"It was last seen as {status.of(live)}."
+        if live is None or status.of(live) not in status.busy:
+            run.private = run.private.without(OPERATION)
+            if live is None:
+                raise SeenToFail(f"{own.path} was deleted before its create was seen to end.")
+            progress_of_create(status, live)
+            return live
+    detail = f"{own.path} was not ready after {own.api.deadline.seconds:g} s, and may yet succeed. {seen}"
+    raise TimedOut("Timed out waiting for Google", detail)
 
 
 def delete(run: Run, step: Delete) -> Json:
