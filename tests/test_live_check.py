@@ -20,7 +20,7 @@ def live(sandbox, answer, *examples):
 
 
 def test_it_covers_every_example():
-    assert set().union(*GROUPS) == {path.name for path in (ROOT / "examples").iterdir()} - {"reference"}
+    assert set().union(*GROUPS) == {path.parent.name for path in ROOT.glob("examples/*/main.tf")}
 
 
 def test_it_asks_first(sandbox):

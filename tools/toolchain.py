@@ -19,6 +19,7 @@ PINS = {
     "google-cloud-sdk": "588.0.0",
     "openjdk": "17.0.18",
     "openssh": "10.5p1",
+    "ruby": "3.4.8",
     "tflint": "0.62.1",
 }
 OLDER_UPSTREAM = "4.84.0"

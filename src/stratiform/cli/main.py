@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from stratiform import __version__
-from stratiform.cli import adopt, sandbox
+from stratiform.cli import adopt, generate, sandbox
 from stratiform.values import Problem
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.add_typer(sandbox.app, name="sandbox")
 app.add_typer(adopt.app)
+app.add_typer(generate.app, name="generate")
 
 
 class Format(StrEnum):

@@ -33,6 +33,8 @@ class Access(NamedTuple):
     quota_project: str | None = None
     origin: str = "`credentials`"
     """The argument or variable that gave the token, key or federation, for messages."""
+    machine_account: str | None = None
+    """Sign in as this service account of the VM that we run in, whatever other credentials there are."""
 
     def __repr__(self) -> str:
         return "Access(...)"

@@ -34,7 +34,7 @@ class Tokens:
         self._lock = threading.Lock()
         self._source: Source | None = None
         self._latest: Any = None
-        self.renewable = not access.access_token or bool(access.impersonate)
+        self.renewable = not access.access_token or bool(access.impersonate or access.machine_account)
         self.origin = access.origin
         """The argument, variable or file that the credentials came from."""
 
@@ -59,6 +59,9 @@ class Tokens:
 
     def _caller(self, scopes: Sequence[str]) -> Source:
         """The user's own credentials, before `impersonate_service_account`."""
+        if self._access.machine_account:
+            self.origin = "this machine's metadata server"
+            return _metadata_server(scopes, self._access.machine_account)
         if self._access.access_token:
             token, self.origin = read_token(self._access)
             return lambda: SimpleNamespace(token=token, valid=True)
@@ -154,7 +157,7 @@ def _refreshing(credentials: Any, request: Any) -> Source:
     return refresh
 
 
-def _metadata_server(scopes: Sequence[str]) -> Source:
+def _metadata_server(scopes: Sequence[str], account: str | None = None) -> Source:
     """The service account of the VM or container that we run in."""
     import google.auth.exceptions
     from google.auth.transport.requests import Request
@@ -163,6 +166,8 @@ def _metadata_server(scopes: Sequence[str]) -> Source:
     session = requests.Session()
     session.trust_env = False
     request = Request(session)
+    if account:
+        return _refreshing(_library("auth.compute_engine")(account, scopes=scopes), request)
     try:
         with warnings.catch_warnings(action="ignore"):
             return _refreshing(google.auth.default(scopes, request)[0], request)

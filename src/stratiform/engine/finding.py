@@ -12,6 +12,7 @@ from stratiform.engine.reading import observe
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.schema import FromProvider, Resource
+from stratiform.schema.spelling import last_segment, relative
 from stratiform.values import Json, Problem, State, Value, amended
 
 REGIONS = ("region", "location")
@@ -61,7 +62,11 @@ def _named(resource: Resource, provider: Provider, given: Mapping[str, Value], n
         if not state[name] or not isinstance(state[name], str):
             raise Problem(f"No {name} is set", provider.remedies.supply(name), (name,))
         if "/" in state[name] and name not in resource.with_slashes:
-            raise Problem(f"Invalid value for {name}", f'`{name}` must be a name alone, not "{state[name]}".', (name,))
+            above, short = resource.path.partition(f"{{{name}}}")[0].format_map(state), last_segment(state[name])
+            if relative(state[name]) != above + short:
+                detail = f'`{name}` must be a name, or an id that starts with {above}, not "{state[name]}".'
+                raise Problem(f"Invalid value for {name}", detail, (name,))
+            state[name] = short
     return state
 
 

@@ -100,8 +100,12 @@ class Provider:
         environment: Mapping[str, str] = os.environ,
         stop: threading.Event | None = None,
         remedies: Remedies | None = None,
+        machine_account: str | None = None,
+        origin: str = "",
     ) -> None:
+        """`origin` is the front end's own name for the setting that holds the key or the token, for messages."""
         self.remedies = remedies or Remedies()
+        self._machine_account, self._origin = machine_account, origin
         self.settings = _settings(config, environment)
         self.awaited = [name for name in _NEEDED_TO_CALL if not known(self.settings[name])]
         """The unknown settings without which no call may be made."""
@@ -130,7 +134,8 @@ class Provider:
             poll_interval=seconds(settings["poll_interval"] or ""),
             federation=next((Federation(**each) for each in settings["external_credentials"] or ()), None),
             quota_project=environment.get("GOOGLE_CLOUD_QUOTA_PROJECT", "").strip(),
-            origin=_origin(config, environment),
+            origin=self._origin or _origin(config, environment),
+            machine_account=self._machine_account,
         )
 
 

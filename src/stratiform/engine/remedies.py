@@ -9,6 +9,8 @@ class Remedies:
 
     replace = "pass `replace=True`"
     """How to rebuild an object whose configuration has not changed."""
+    allow_replace = "pass `allow_replace=True`"
+    """With no stored state: how to go ahead with a change that needs a new object."""
     skip_checks = "set the provider's `preflight` to false"
     """How to go ahead with a replacement that we doubt."""
     create_first = "create its successor before you remove it"

@@ -30,6 +30,9 @@ class Deciding:
         if "resource" in vars(cls):
             cls.resource.check_paths()
 
+    def clear_excluded(self, given: State, /) -> None:
+        """With no stored state, what is None keeps its live value. Empty what the other arguments rule out."""
+
     def complete_config(self, config: State, proposal: Proposal, /) -> None:
         """Rewrite the configuration, before anything is planned from it."""
 

@@ -23,6 +23,7 @@ from stratiform.values import Diagnostic, Json, State
 class InstanceFromTemplate(Instance):
     resource = INSTANCE_FROM_TEMPLATE
 
+    clear_excluded = staticmethod(external_ip.clear_excluded)
     outdated = staticmethod(template_change.outdated)
     update_steps = staticmethod(steps.update)
 

@@ -17,6 +17,13 @@ def no_address_asked_for(block: State) -> Iterator[Problem]:
         yield Problem("Conflicting arguments", detail, ("external_ip",))
 
 
+def clear_excluded(given: State) -> None:
+    for block in given["network_interface"] or ():
+        wanted = given["external_ip"] if block["external_ip"] is None else block["external_ip"]
+        if wanted is False and block["access_config"] is None:
+            block["access_config"] = []
+
+
 def complete_config(config: State) -> None:
     for block in interface_blocks(config):
         if block["external_ip"] is None and not block["access_config"] and config["external_ip"] is not True:

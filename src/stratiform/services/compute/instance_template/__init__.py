@@ -9,6 +9,7 @@ class InstanceTemplate(ResourceType):
     resource = TEMPLATE
 
     complete_config = staticmethod(planning.complete_config)
+    unreported = staticmethod(planning.unreported)
     adjust_plan = staticmethod(planning.adjust_plan)
 
     check_plan = staticmethod(checks.check_plan)

@@ -15,6 +15,11 @@ def adjust_plan(planned: State, proposal: Proposal) -> None:
     keep_idle_subnetwork_project(planned, proposal)
 
 
+def unreported(change: Change, planned: State, proposal: Proposal) -> bool:
+    """Google may also leave out what is set, such as `resource_manager_tags`."""
+    return change.field.read is not Read.ALWAYS and not change.field.no_change_if
+
+
 def complete_config(config: State, proposal: Proposal) -> None:
     """Put the disks in the stored order if someone else created the template, since that order is Google's."""
     prior, wanted = proposal.prior, config["disk"]

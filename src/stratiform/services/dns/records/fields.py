@@ -11,14 +11,13 @@ DEFAULT_TTL = 300
 RECORDS = Resource("stratiform_dns_records",
         "Records of one type for many names, which need not be known at plan. It owns only the names in its map. An "
         "import owns none at first: the next apply takes over each configured name that has the configured values "
-        "already.", [
+        "already. An empty map deletes all the names; null leaves them as they are.", [
     MANAGED_ZONE,
     project(),
     text("type", "The kind of record.", api=None, required=True, update=REPLACE, choices=TYPES),
     integer("ttl", "How many seconds resolvers may keep an answer. State holds -1 while the live records disagree.",
             api=None, default=DEFAULT_TTL, check=TTL),
-    mapping("records",
-            "Each full DNS name, with its values. An empty map deletes all the names; null leaves them as they are.",
+    mapping("records", "Each full DNS name, with its values.",
             api=None, required=True, element=["list", "string"]),
     OVERWRITE,
     deletion_policy(),
