@@ -7,7 +7,7 @@ import pytest
 
 from stratiform.catalog import RESOURCES
 from stratiform.schema import Kind
-from stratiform.values import put
+from stratiform.values import dig, put
 from tests.drop_in.harness import case as cases
 from tests.failures.subjects import COMPUTE, DNS, SUBJECTS, prepare
 from tests.services.dataproc.clusters import LEGACY, PATH, POLICY, TYPE, cluster, masks
@@ -15,8 +15,13 @@ from tests.services.dataproc.clusters import LEGACY, PATH, POLICY, TYPE, cluster
 VM, RECORDS = "google_compute_instance_from_template", "stratiform_dns_records"
 
 
-def identity(type_name, options):
-    return {name: options[name] for name in RESOURCES[type_name].resource.path_arguments if name in options}
+def identity(type_name, options, info=False):
+    """Just the options that name the object, for its module or for its _info module."""
+    resource, named = RESOURCES[type_name].resource, {}
+    for name in resource.path_arguments:
+        source = resource.copied_from.get(name, name)
+        put(named, [name] if info else source.split("."), dig(options, source))
+    return named
 
 
 def workers(count):
@@ -25,10 +30,10 @@ def workers(count):
 
 @pytest.mark.parametrize("type_name", RESOURCES)
 def test_the_life_of_each_type(type_name, task, changes, sandbox):
-    prepare(sandbox)
+    prepare(sandbox, type_name)
     subject = SUBJECTS[type_name]
     options = subject.config("s-one")
-    assert task(type_name, identity(type_name, options), info=True)["resources"] == []
+    assert task(type_name, identity(type_name, options, info=True), info=True)["resources"] == []
     assert [changes(type_name, options), changes(type_name, options)] == [True, False]
     assert subject.live(sandbox) == ["s-one"]
     for done in range(1, len(subject.edits) + 1):
@@ -38,7 +43,7 @@ def test_the_life_of_each_type(type_name, task, changes, sandbox):
         assert [changes(type_name, options), changes(type_name, options)] == [True, False]
     result = task(type_name, options)
     assert result["diff"]["before"] == result["diff"]["after"] != {}
-    [found] = task(type_name, identity(type_name, options), info=True)["resources"]
+    [found] = task(type_name, identity(type_name, options, info=True), info=True)["resources"]
     assert found["id"] == result["resource"]["id"]
     assert [changes(type_name, options, state="absent") for _ in range(2)] == [True, False]
     assert subject.live(sandbox) == []
@@ -69,6 +74,11 @@ def only(paths, options):
     return picked
 
 
+def _named_by(case):
+    name = case.declaration.path_arguments[-1]
+    return case.declaration.copied_from.get(name, name)
+
+
 @pytest.mark.parametrize("service", cases.SERVICES)
 def test_no_argument_is_lost_by_leaving_it_out(service, task, sandbox):
     """The drop-in cases set every argument. Each update gives only what it changes, and must leave the rest."""
@@ -80,7 +90,8 @@ def test_no_argument_is_lost_by_leaving_it_out(service, task, sandbox):
         assert "msg" not in result, (case.address, result["msg"])
         return result
 
-    chosen = [case for case in module.CASES if not case.is_data and "name_prefix" not in case.config]
+    # A task cannot find an object whose name is left to chance.
+    chosen = [case for case in module.CASES if not case.is_data and dig(case.config, _named_by(case))]
     for case in chosen:
         options = as_options(case.declaration.fields, case.config, made)
         made[case.address] = run(case, options)["resource"]
@@ -187,7 +198,7 @@ def test_nothing_is_deleted_for_a_rebuild_that_lacks_an_argument(changes, task, 
 
 
 def test_an_argument_takes_the_place_of_a_live_one_that_it_excludes(changes, sandbox):
-    prepare(sandbox)
+    prepare(sandbox, VM)
     kind = "google_dns_record_set"
     record = {"managed_zone": "projects/demo/managedZones/base", "name": "WWW.base.example", "type": "a"}
     changes(kind, record, ttl=30, rrdatas=["10.0.0.1"])
@@ -197,7 +208,7 @@ def test_an_argument_takes_the_place_of_a_live_one_that_it_excludes(changes, san
 
 
 def test_many_records_touch_only_the_names_that_are_given(changes, task, sandbox):
-    prepare(sandbox)
+    prepare(sandbox, VM)
     zone = {"managed_zone": "base", "type": "A"}
     changes(RECORDS, zone, ttl=60, records={"a.base.example.": ["10.0.0.1"], "b.base.example.": "10.0.0.2"})
     assert changes(RECORDS, zone, records={"b.base.example": "10.0.0.3", "c.base.example.": "10.0.0.4"})
@@ -209,7 +220,7 @@ def test_many_records_touch_only_the_names_that_are_given(changes, task, sandbox
 
 
 def test_a_vm_keeps_its_external_address_until_it_is_taken_away(changes, task, sandbox):
-    prepare(sandbox)
+    prepare(sandbox, VM)
     vm = {"name": "one", "network_interface": [{"network": "default"}]}
 
     def has_address():
@@ -269,3 +280,21 @@ def test_a_task_waits_for_a_create_that_is_under_way(task, sandbox):
     sandbox.api("POST", PATH.rpartition("/")[0], body)
     result = task(TYPE, cluster())
     assert (result["changed"], result["resource"]["status"], len(result["resource"]["nodes"])) == (False, "RUNNING", 3)
+
+
+def test_the_run_after_a_failed_create_fails_too(task, changes, sandbox):
+    sandbox.fault(action="fail_operation", method="POST", path="/clusters$", times=1)
+    assert task(TYPE, cluster())["failed"]
+    sandbox.clear_requests()
+    said = task(TYPE, cluster(), allow_replace=True)["msg"]
+    assert ("is in state ERROR" in said, "`force_replace: true`" in said, sandbox.writes()) == (True, True, [])
+    assert changes(TYPE, cluster(), force_replace=True)
+    assert sandbox.api("GET", PATH)["status"]["state"] == "RUNNING"
+
+
+def test_a_plain_map_of_labels_is_added_to_and_purged_too(changes, task):
+    kind = "google_dataproc_autoscaling_policy"
+    changes(kind, POLICY, labels={"a": "1"})
+    assert task(kind, POLICY, labels={"b": "2"})["resource"]["labels"] == {"a": "1", "b": "2"}
+    assert [changes(kind, POLICY, labels={"b": "2"}, purge_labels=True) for _ in range(2)] == [True, False]
+    assert task(kind, POLICY)["resource"]["labels"] == {"b": "2"}

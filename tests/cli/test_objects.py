@@ -35,7 +35,7 @@ def printed(run):
 
 @pytest.mark.parametrize("type_name", RESOURCES)
 def test_every_type_is_listed_as_it_is_got(type_name, driver, sandbox, printed):
-    prepare(sandbox)
+    prepare(sandbox, type_name)
     state = driver.create(type_name, SUBJECTS[type_name].config("s-one")).state
     got = printed("get", type_name, state["id"])
     resource = RESOURCES[type_name].resource
@@ -69,7 +69,7 @@ def test_an_environment_has_its_gke_attributes_without_the_key(driver, sandbox, 
 
 
 def test_a_list_follows_paging_and_reads_no_object_twice(sandbox, printed, monkeypatch):
-    prepare(sandbox)
+    prepare(sandbox, "google_dns_record_set")
     names = [f"n{number}.base.example." for number in range(7)]
     records = [{"name": name, "type": "A", "ttl": 60, "rrdatas": ["10.0.0.1"]} for name in names]
     sandbox.api("POST", f"{DNS}/managedZones/base/changes", {"additions": records})

@@ -12,7 +12,7 @@ from stratiform.ansible.tasks import arguments
 from stratiform.ansible.wording import reworded
 from stratiform.catalog import RESOURCES, short_name
 from stratiform.schema import Field, Kind, Resource
-from stratiform.values import Value
+from stratiform.values import Json, Value, put
 
 FOLDER = "ansible_collections/stratiform/gcp"
 _MODULE = "module.py.j2"
@@ -47,6 +47,9 @@ def _modules(resource: Resource) -> Iterator[dict[str, Value]]:
     name, keys = short_name(resource.name), options.returned(resource, resource.fields)
     what = resource.name
     identity = {each: f"my-{each.replace('_', '-')}" for each in resource.path_arguments}
+    naming: dict[str, Value] = {}
+    for each, value in identity.items():
+        put(Json(naming), resource.copied_from.get(each, each).split("."), value)
     yield _module(
         resource,
         name,
@@ -58,8 +61,8 @@ def _modules(resource: Resource) -> Iterator[dict[str, Value]]:
         ],
         options.of_module(resource),
         {
-            f"Make sure that the {what} exists": _required(resource.fields) | identity,
-            f"Delete the {what}": identity | {"state": "absent"},
+            f"Make sure that the {what} exists": _required(resource.fields) | naming,
+            f"Delete the {what}": naming | {"state": "absent"},
         },
         {
             "actions": _returned("What was done, or in check mode what would be.", "list", elements="str"),

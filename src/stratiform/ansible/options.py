@@ -59,7 +59,7 @@ def of_module(resource: Resource) -> Options:
         ),
         "force_replace": _own("bool", "Delete it and create it again, even if nothing differs.", default=False),
     }
-    if "effective_labels" in resource.by_path:
+    if (labels := resource.by_path.get("labels")) and (labels.sent_as or labels.shared):
         doc = "If O(labels) is given, remove the labels that it lacks, except those that start with C(goog-)."
         options["purge_labels"] = _own("bool", doc, default=False)
     if removable := list(_removable(resource.fields)):
@@ -145,11 +145,14 @@ def _declared(resource: Resource, fields: tuple[Field, ...]) -> Options:
 
 
 def _names_it(resource: Resource, field: Field) -> bool:
+    """Whether the object cannot be found without this argument, or without one in this block."""
+    if any(f"{source}.".startswith(f"{field.path}.") for source in resource.copied_from.values()):
+        return True
     return field.path in resource.path_arguments and field.default in (None, SERVER)
 
 
 def _description(resource: Resource, field: Field, sent: Field) -> Iterator[str]:
-    if field.path == "labels" and field.sent_as:
+    if field.path == "labels" and (field.sent_as or field.shared):
         yield "Labels to add to the live ones, or to change."
     elif field.path == "deletion_policy":
         yield "What removing or replacing it does. DELETE deletes it, PREVENT fails, and ABANDON leaves it."
@@ -158,6 +161,8 @@ def _description(resource: Resource, field: Field, sent: Field) -> Iterator[str]
     else:
         variables = _variables(field.default.setting) if isinstance(field.default, FromProvider) else ""
         yield field.doc.replace("Defaults to the provider's.", variables)
+    if _names_it(resource, field) and not field.required:
+        yield "A task must give it, since that is how the object is found."
     if field.required and not _names_it(resource, field):
         yield "It is required for a new one."
     if field.choices:

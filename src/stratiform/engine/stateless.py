@@ -12,7 +12,8 @@ from stratiform.engine.clean import clean
 from stratiform.engine.configuration import configuration, require_arguments
 from stratiform.engine.finding import address
 from stratiform.engine.omitted import assume_unreported, with_live_values
-from stratiform.engine.private_state import OPERATION, PendingOperation, PrivateState
+from stratiform.engine.pending import resume
+from stratiform.engine.private_state import OPERATION, OWNED_KEYS, PendingOperation, PrivateState
 from stratiform.engine.proposal import Plan
 from stratiform.engine.provider import Provider
 from stratiform.engine.reading import Outcome, begin_import, refresh
@@ -24,7 +25,19 @@ from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.engine.steps import Record, Refusal, Steps, actions, flattened
 from stratiform.engine.validate import validate
 from stratiform.schema import Change, Declaration, Field, Read, Resource
-from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, amended, clone, describe, lookup, warning
+from stratiform.values import (
+    Diagnostic,
+    Diagnostics,
+    Problem,
+    State,
+    Value,
+    amended,
+    clone,
+    describe,
+    dig,
+    lookup,
+    warning,
+)
 
 _GOOGLES_LABELS = "goog-"
 
@@ -66,14 +79,16 @@ def preview(
     """What `ensure` would do. It only reads."""
     resource = kind.resource
     given = clean(resource.fields, configuration(resource.fields, wanted, null_blocks=True))
-    found = _find(kind, provider, given, at_rest=True)
+    named = _named(resource, provider, given)
+    unusable = _wait_for_rest(kind, provider, named)
+    found = _import(kind, provider, named)
     if found.state is None:
         return _plan_create(kind, provider, given, None)
-    prior = _owning_labels(found.state, given.get("labels"), purge_labels)
+    prior = found.state
     if replace:
         plan = Plan(given, prior, found.private, provider.settings, replace=(("id",),))
     else:
-        plan = _plan_update(kind, provider, given, found._replace(state=prior))
+        plan = _plan_update(kind, provider, given, _owning_labels(found, given.get("labels"), purge_labels))
     if plan.replace and not (allow_replace or replace):
         names = ", ".join(f"`{describe(path)}`" for path in plan.replace)
         detail = f"{names} cannot change in place. To delete {prior['id']} and create it again, "
@@ -83,13 +98,19 @@ def preview(
         steps = (*steps_for(kind, provider.settings, prior, None, plan.private), *successor.steps)
         notes = (*plan.diagnostics, *successor.diagnostics)
         plan = dataclasses.replace(plan, successor=successor, steps=steps, diagnostics=notes)
+    if unusable and not actions(plan.steps):
+        # Otherwise the run after a failed create would pass.
+        raise unusable
     return _checked(plan, found.diagnostics)
 
 
 def preview_removal(kind: ResourceType, provider: Provider, target: str | Mapping[str, Value]) -> Plan:
     """What `remove` would do. Its planned state is empty."""
-    fields = kind.resource.fields
-    found = _find(kind, provider, target if isinstance(target, str) else configuration(fields, target), at_rest=False)
+    resource = kind.resource
+    if isinstance(target, str):
+        found = _import(kind, provider, address(resource, provider, target))
+    else:
+        found = _import(kind, provider, _named(resource, provider, configuration(resource.fields, target)))
     steps = steps_for(kind, provider.settings, found.state, None, found.private) if found.state else ()
     return _checked(Plan(State({}), found.state, found.private, provider.settings, steps=steps), ())
 
@@ -106,20 +127,39 @@ def carry_out(kind: ResourceType, provider: Provider, plan: Plan) -> Outcome:
     return outcome._replace(diagnostics=Diagnostics([*diagnostics, *_raise_errors(outcome.diagnostics)]))
 
 
-def _find(kind: ResourceType, provider: Provider, target: str | State, *, at_rest: bool) -> Outcome:
-    """With `at_rest`, it waits for work that is under way, such as the create of a run that was interrupted."""
-    resource = kind.resource
-    if not isinstance(target, str):
-        # There is no stored state, so the arguments that only state would hold are taken from the configuration.
-        held = [field for field in resource.fields if field.name in resource.path_arguments or _only_in_state(field)]
-        target = configuration(tuple(held), {field.name: target[field.name] for field in held})
-        _raise_errors(validate(Declaration(resource.name, "", held), target))
-    state, private, _ = begin_import(kind, provider, address(resource, provider, target))
+def _named(resource: Resource, provider: Provider, config: State) -> State:
+    """There is no stored state, so the arguments that only state would hold are taken from the configuration."""
+    held = [field for field in resource.fields if field.name in resource.path_arguments or _only_in_state(field)]
+    values = {field.name: config[field.name] for field in held} | resource.path_values(config)
+    for name, source in resource.copied_from.items():
+        if not values[name]:
+            raise Problem(f"No {name} is set", provider.remedies.supply(source))
+    state = configuration(tuple(held), values)
+    _raise_errors(validate(Declaration(resource.name, "", held), state))
+    return address(resource, provider, state)
+
+
+def _wait_for_rest(kind: ResourceType, provider: Provider, named: State) -> Problem | None:
+    """Wait for work that is under way, such as the create of an interrupted run. Returns why the object is unusable."""
+    status, session = kind.create_status(named), Session(provider)
+    if status is None:
+        return None
+    live = kind.fetch(Lookup(session, kind.resource, Purpose.PROGRESS, named, PrivateState()))
+    if live is not None and status.of(live) in status.busy:
+        pending = PrivateState().set(OPERATION, PendingOperation(verb="create", path=None))
+        live, _ = resume(kind, session, named, pending)
+    if live is not None and status.of(live) in status.busy:
+        raise Problem("Timed out waiting for Google", f"{named['id']} is still {status.of(live)}.")
+    if status.of(live) not in status.failed:
+        return None
+    reason = (status.detail and dig(live, status.detail)) or "Google gives no reason."
+    detail = f"{reason}\n\nTo delete it and create it again, {provider.remedies.replace}."
+    return Problem(f"{named['id']} is in state {status.of(live)}", detail)
+
+
+def _import(kind: ResourceType, provider: Provider, named: State) -> Outcome:
+    state, private, _ = begin_import(kind, provider, named)
     assert state
-    if at_rest and resource.status:
-        live = kind.fetch(Lookup(Session(provider), resource, Purpose.PROGRESS, state, private))
-        if live is not None and resource.busy(live):
-            private = private.set(OPERATION, PendingOperation(verb="update", path=None))
     found = refresh(kind, provider, state, private)
     _raise_errors(found.diagnostics)
     return found
@@ -129,13 +169,15 @@ def _only_in_state(field: Field) -> bool:
     return field.api is None and field.read is not Read.NEVER and not field.sent_as and not field.output
 
 
-def _owning_labels(state: State, labels: Mapping[str, str] | None, purge: bool) -> State:
-    """The state as if we had set the live labels that are given. With `purge`, as if we had set all but Google's."""
-    if "effective_labels" not in state:
-        return state
-    live = {} if labels is None else state["effective_labels"] or {}
+def _owning_labels(found: Outcome, labels: Mapping[str, str] | None, purge: bool) -> Outcome:
+    """As if we had set the live labels that are given. With `purge`, as if we had set all but Google's."""
+    state = found.state
+    assert state
+    live = {} if labels is None else state.get("effective_labels", state["labels"]) or {}
     own = {key: live[key] for key in live if key in (labels or ()) or (purge and not key.startswith(_GOOGLES_LABELS))}
-    return amended(state, labels=own, terraform_labels=dict(own))
+    if "effective_labels" in state:
+        return found._replace(state=amended(state, labels=own, terraform_labels=dict(own)))
+    return found._replace(private=found.private.set(OWNED_KEYS, {"labels": list(own)} if own else {}))
 
 
 def _plan_create(kind: ResourceType, provider: Provider, given: State, replaced: State | None) -> Plan:
