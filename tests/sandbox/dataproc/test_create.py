@@ -136,6 +136,12 @@ REFUSED = {
     "one master and no workers": {"clusterType": "SINGLE_NODE", "workerConfig": {"numInstances": 2}},
     "secondary workers only": {"clusterType": "ZERO_SCALE", "workerConfig": {"numInstances": 2}},
     "only be NON_PREEMPTIBLE": {"workerConfig": {"preemptibility": "SPOT"}},
+    "auxiliary node group can only": {
+        "auxiliaryNodeGroups": [{"nodeGroup": {"roles": ["DRIVER"], "nodeGroupConfig": {"preemptibility": "SPOT"}}}]
+    },
+    "mix with Spot VMs": {
+        "workerConfig": {"instanceFlexibilityPolicy": {"provisioningModelMix": {"standardCapacityBase": 1}}}
+    },
     "min_num_instances": {"workerConfig": {"minNumInstances": 3}},
     "both network_uri and subnetwork_uri": {"gceClusterConfig": {"networkUri": "default", "subnetworkUri": "default"}},
     "networks/absent": {"gceClusterConfig": {"networkUri": "absent"}},

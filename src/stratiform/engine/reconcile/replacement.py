@@ -61,6 +61,9 @@ def effect_of(kind: Deciding, proposal: Proposal, written: State, planned: State
     effect = kind.effect(change, planned, proposal) or _declared_effect(change, planned)
     if effect is not Effect.REPLACE:
         return effect
+    if left_out and describe(change.path) in private[FILLED]:
+        # It has a patch, but one that cannot clear it.
+        return Effect.KEEP_FILLED
     if left_out and not private[APPLIED]:
         return Effect.KEEP_OMITTED
     if not change.old and private[IMPORTED] and kind.unreported(change, planned, proposal):

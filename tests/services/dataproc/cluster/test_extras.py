@@ -229,3 +229,12 @@ def test_spot_vms_among_primary_workers_are_doubted():
 def test_refused_at_the_plan_of_a_create(driver, sandbox, arguments, said):
     assert said in driver.resource(TYPE).apply(cluster(**arguments)).errors
     assert not sandbox.writes()
+
+
+def test_tenants_that_an_imported_clusters_configuration_omits_never_replace_it(driver):
+    driver.create(TYPE, cluster(security_config={"identity_config": TENANTS}))
+    etl = driver.resource(TYPE).import_("us-central1/etl")
+    for team in ("data", "ml"):
+        config = cluster(engine="DEFAULT", labels={"team": team})
+        assert etl.action(config) == "update"
+        assert not etl.apply(config).errors
