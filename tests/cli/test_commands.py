@@ -30,7 +30,19 @@ def nodes(driver):
 
 def test_version_and_help_with_examples():
     assert printed("--version") == f"stratiform {__version__}\n"
-    for command in ("", "demo", "install", "nodes", "sandbox run", "sandbox serve", "sandbox env"):
+    for command in (
+        "",
+        "demo",
+        "install",
+        "nodes",
+        "get",
+        "list",
+        "generate ansible",
+        "generate inspec",
+        "sandbox run",
+        "sandbox serve",
+        "sandbox env",
+    ):
         assert "Example" in printed(*command.split(), "--help"), command
 
 

@@ -24,6 +24,15 @@ def ansible(directory: Directory) -> None:
     print(f"Wrote the collection stratiform.gcp in {root}")
 
 
+@app.command(epilog="\b\nExample:\n  stratiform generate inspec stratiform-pack")
+def inspec(directory: Directory) -> None:
+    """Write an InSpec resource pack in DIR."""
+    from stratiform.inspec.pack import pack
+
+    write(directory.expanduser(), pack(NOTICE))
+    print(f"Wrote the resource pack in {directory}")
+
+
 def write(root: Path, files: dict[str, str]) -> None:
     """Replaces what an earlier run wrote, and touches no other file."""
     texts = {root / name: text for name, text in files.items()}
