@@ -30,7 +30,8 @@ class Relay(ThreadingHTTPServer):
     def environment(self) -> dict[str, str]:
         """The variables that point the provider here."""
         url = f"http://127.0.0.1:{self.server_port}"
-        endpoints = {f"GOOGLE_{service.upper()}_CUSTOM_ENDPOINT": f"{url}/{service}/v1/" for service in SERVICES}
+        services = (*SERVICES, "storage")
+        endpoints = {f"GOOGLE_{service.upper()}_CUSTOM_ENDPOINT": f"{url}/{service}/v1/" for service in services}
         return endpoints | {"GOOGLE_OAUTH_ACCESS_TOKEN": self.token}
 
 
