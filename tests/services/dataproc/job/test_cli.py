@@ -9,14 +9,15 @@ from tests.support.workspace import header
 
 pytestmark = pytest.mark.cli
 
+# It uses no DataFrame, because Spark SQL takes seconds to start.
 TOTALS = """
 import sys
-from pyspark.sql import SparkSession
+from pyspark import SparkContext
 
 if not sys.argv[1].endswith(".csv"):
     raise ValueError(f"{sys.argv[1]} is not a CSV file")
-sales = SparkSession.builder.getOrCreate().read.csv(sys.argv[1], schema="city STRING, amount INT")
-for city, total in sorted(sales.groupBy("city").sum().collect()):
+sales = SparkContext().textFile(sys.argv[1], 1).map(lambda line: line.split(",")).mapValues(int)
+for city, total in sorted(sales.reduceByKeyLocally(lambda one, other: one + other).items()):
     print("TOTAL", city, total)
 """
 ON_SPARK = """
