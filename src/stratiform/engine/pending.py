@@ -29,11 +29,11 @@ def progress_of_create(status: Status | None, live: Json | None) -> Progress:
     return Progress.UNDER_WAY if status and status.of(live) in status.busy else Progress.DONE
 
 
-def add_details(kind: ResourceType, lookup: Lookup, failure: OperationFailed | SeenToFail) -> None:
-    """Add what the type can tell of a failed create. If that cannot be read, the failure is shown as it is."""
+def explain_create(kind: ResourceType, lookup: Lookup, failure: OperationFailed | SeenToFail) -> None:
+    """Let the type reword a failed create. If it cannot read what it needs, the failure is shown as it is."""
     with suppress(Problem):
-        if details := kind.failure_details(lookup):
-            failure.detail = f"{failure.detail}\n\n{details}"
+        if better := kind.explain_failed_create(lookup, failure):
+            failure.summary, failure.detail = better.summary, better.detail
 
 
 def lost_the_name(failure: Exception) -> bool:
@@ -53,7 +53,7 @@ def resume(
         ended = _has_ended(kind, lookup, pending) if gave_up else _wait(kind, lookup, pending)
     except (OperationFailed, SeenToFail) as failure:
         if verb == "create":
-            add_details(kind, lookup, failure)
+            explain_create(kind, lookup, failure)
         session.diagnostics.warn(f"An earlier {verb} failed", failure.detail)
         if verb == "create" and lost_the_name(failure):
             return None, private.without(OPERATION)

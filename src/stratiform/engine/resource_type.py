@@ -125,9 +125,9 @@ class ResourceType(Deciding):
         """For a field that `resolves`: whether the new value means the stored one. None if it cannot be told."""
         return False
 
-    def failure_details(self, lookup: Lookup, /) -> str:
-        """More to say of a create that Google accepted and that then failed, such as the end of a log."""
-        return ""
+    def explain_failed_create(self, lookup: Lookup, failure: Problem, /) -> Problem | None:
+        """Better words for a create that Google accepted and that then failed, such as with the end of a log."""
+        return None
 
     def check_live(self, lookup: Lookup, plan: Plan, /) -> None:
         """Add diagnostics to a plan that is not empty. A replacement comes as its create. An ApiError is ignored."""

@@ -9,7 +9,7 @@ from stratiform.engine.decode import fill
 from stratiform.engine.diff import mirror
 from stratiform.engine.equivalence import is_applied
 from stratiform.engine.identity import id_of, name_taken
-from stratiform.engine.pending import add_details, lost_the_name
+from stratiform.engine.pending import explain_create, lost_the_name
 from stratiform.engine.private_state import APPLIED, IMPORTED, OPERATION, PendingOperation, PrivateState
 from stratiform.engine.provider import Provider
 from stratiform.engine.reading import Outcome, observe
@@ -97,7 +97,7 @@ def _failed_create(run: Run, failure: Exception) -> State | None:
         # No response came, so the next read can only wait for the object itself.
         run.private = run.private.set(OPERATION, PendingOperation(verb="create", path=None))
     if state is not None and isinstance(failure, OperationFailed | SeenToFail):
-        add_details(run.kind, run.lookup(), failure)
+        explain_create(run.kind, run.lookup(), failure)
     _report(run, failure, in_state=state is not None)
     return state
 

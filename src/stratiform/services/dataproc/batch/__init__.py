@@ -13,4 +13,4 @@ class Batch(ResourceType):
     create_steps = staticmethod(steps.create)
     delete_steps = staticmethod(steps.delete)
 
-    failure_details = staticmethod(reading.failure_details)
+    explain_failed_create = staticmethod(reading.explain_failed_create)

@@ -2,8 +2,10 @@
 
 from stratiform.engine import Lookup
 from stratiform.services.dataproc.driver_output import end_of_output
-from stratiform.values import dig
+from stratiform.values import Problem, dig
 
 
-def failure_details(lookup: Lookup) -> str:
-    return end_of_output(lookup, dig(lookup.api.briefly().get(lookup.path), "runtimeInfo.outputUri"))
+def explain_failed_create(lookup: Lookup, failure: Problem) -> Problem:
+    live = lookup.api.briefly().get(lookup.path)
+    output = end_of_output(lookup, dig(live, "runtimeInfo.outputUri"))
+    return Problem(f"The batch {lookup.state['batch_id']} did not succeed", f"{failure.detail}\n\n{output}")

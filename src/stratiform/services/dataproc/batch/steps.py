@@ -2,8 +2,7 @@
 
 import uuid
 
-from stratiform.cloud import OperationFailed, TimedOut
-from stratiform.cloud.writes import SeenToFail
+from stratiform.cloud import TimedOut
 from stratiform.engine import Lookup, Transition
 from stratiform.engine.steps import Create, Delete, Expansion, Record, Steps
 from stratiform.values import Problem
@@ -14,19 +13,16 @@ def create(batch: Transition) -> Steps:
 
     def steps(_: Lookup) -> Steps:
         batch_id = batch.planned["batch_id"] or str(uuid.uuid4())
-        create = Create(batch.encode(), {"batchId": batch_id}, explain=_explain_wait)
+        create = Create(batch.encode(), {"batchId": batch_id}, explain=_explain_timeout)
         return [Record(planned={"batch_id": batch_id}), create]
 
     return [Expansion("submit it", steps)]
 
 
-def _explain_wait(lookup: Lookup, failure: Problem) -> Problem | None:
-    if isinstance(failure, OperationFailed | SeenToFail):
-        return Problem(f"The batch {lookup.state['batch_id']} did not succeed", failure.detail)
-    if isinstance(failure, TimedOut):
-        advice = "The batch goes on. To wait longer, set `timeouts.create`."
-        return Problem(failure.summary, f"{failure.detail}\n\n{advice}")
-    return None
+def _explain_timeout(_: Lookup, failure: Problem) -> Problem | None:
+    if not isinstance(failure, TimedOut):
+        return None
+    return Problem(failure.summary, f"{failure.detail}\n\nThe batch goes on. To wait longer, set `timeouts.create`.")
 
 
 def delete(_: Transition) -> Steps:

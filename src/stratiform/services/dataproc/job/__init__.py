@@ -12,4 +12,4 @@ class Job(ResourceType):
     create_status = staticmethod(steps.create_status)
     delete_steps = staticmethod(steps.delete)
 
-    failure_details = staticmethod(reading.failure_details)
+    explain_failed_create = staticmethod(reading.explain_failed_create)

@@ -2,7 +2,10 @@
 
 from stratiform.engine import Lookup
 from stratiform.services.dataproc.driver_output import end_of_output
+from stratiform.values import Problem
 
 
-def failure_details(lookup: Lookup) -> str:
-    return end_of_output(lookup, lookup.api.briefly().get(lookup.path).get("driverOutputResourceUri"))
+def explain_failed_create(lookup: Lookup, failure: Problem) -> Problem:
+    live = lookup.api.briefly().get(lookup.path)
+    output = end_of_output(lookup, live.get("driverOutputResourceUri"))
+    return Problem(f"The job {lookup.state['job_id']} did not succeed", f"{failure.detail}\n\n{output}")

@@ -3,7 +3,6 @@
 import uuid
 
 from stratiform.cloud import ApiError, TimedOut
-from stratiform.cloud.writes import SeenToFail
 from stratiform.engine import Lookup, Transition
 from stratiform.engine.steps import Create, Delete, Expanding, Expansion, Record, Step, Steps
 from stratiform.schema import Status
@@ -31,7 +30,7 @@ def create(job: Transition) -> Steps:
         job_id = dig(body, "reference.jobId") or str(uuid.uuid4())
         put(body, ("reference", "jobId"), job_id)
         yield Record(planned={"job_id": job_id})
-        live = yield Create(Json({"job": body}), explain=_explain_wait)
+        live = yield Create(Json({"job": body}), explain=_explain_timeout)
         if STATE.of(live) in _FAILED:
             yield Record(warning=_failed_already(job_id, live))
 
@@ -44,12 +43,10 @@ def _failed_already(job_id: str, live: Json) -> Diagnostic:
     return warning(f"The job {job_id} has failed", detail)
 
 
-def _explain_wait(lookup: Lookup, failure: Problem) -> Problem | None:
-    if isinstance(failure, SeenToFail):
-        return Problem(f"The job {lookup.state['job_id']} did not succeed", failure.detail)
-    if isinstance(failure, TimedOut):
-        return Problem(failure.summary, f"{failure.detail}\n\nThe job goes on. To wait longer, set `timeouts.create`.")
-    return None
+def _explain_timeout(_: Lookup, failure: Problem) -> Problem | None:
+    if not isinstance(failure, TimedOut):
+        return None
+    return Problem(failure.summary, f"{failure.detail}\n\nThe job goes on. To wait longer, set `timeouts.create`.")
 
 
 def delete(job: Transition) -> Steps:
