@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from stratiform.adoption import transaction
 from stratiform.cli.main import app
-from tests.adoption.project import call, network, snapshot, write
+from tests.adoption.project import OUR_FILE, call, network, snapshot, write
 
 # Like a real `init`, it rewrites the lock file and deletes the download of a module whose source has changed.
 STAND_IN = """#!/bin/sh
@@ -117,6 +117,23 @@ def test_a_write_that_fails_part_way_is_undone(setting, monkeypatch, failing):
     assert snapshot(setting.path) == FILES
 
 
+def test_a_file_that_cannot_be_restored_holds_up_no_other_and_is_tried_again(setting):
+    said = setting.run("--yes", AT_INIT="mv main.tf moved; mkdir main.tf; exit 1")[1]
+    assert "Cannot restore main.tf" in said
+    assert snapshot(setting.path).keys() == {"moved", "main.tf/", ".terraform.lock.hcl"}
+    (setting.path / "main.tf").rmdir()
+    (setting.path / "moved").rename(setting.path / "main.tf")
+    setting.run(answer="n\n")
+    assert setting.everything() == setting.original
+
+
+def test_a_file_in_the_place_of_the_copies_folder_is_kept(setting):
+    write(setting.path, {"vendored_modules": "mine"})
+    with pytest.raises(NotADirectoryError, match="vendored_modules"):
+        setting.run("--yes")
+    assert setting.everything() == setting.original | {"vendored_modules": "mine"}
+
+
 def test_signals_during_the_writes_and_the_restore_cut_neither_short(setting, monkeypatch):
     monkeypatch.setattr(transaction.os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
     assert setting.run("--yes")[0] == 130
@@ -205,3 +222,25 @@ def test_bad_input_gets_a_message_and_no_change(setting, arguments, environment,
     status, said = setting.run("--yes", *arguments, **environment)
     assert (status, setting.everything()) == (1, setting.original)
     assert says in said
+
+
+def test_leave_keeps_a_resource_that_upstream_refuses_and_moves_the_rest(project):
+    kept = network("odd", "provider = stratiform")
+    setting = Setting(project({"main.tf": network("main", "provider = stratiform") + kept, "stratiform.tf": OUR_FILE}))
+    setting.arguments[0] = "leave"
+    place = {"filename": "main.tf", "start": {"line": 5}}
+    error = json.dumps({"diagnostic": {"severity": "error", "summary": "Bad case", "detail": "No.", "range": place}})
+    refusing = f"grep -q stratiform main.tf || {{ echo '{error}'; exit 1; }}"
+    status, said = setting.run("--yes", AT_FIRST_PLAN=refusing, AT_INIT=":")
+    assert status == 3
+    assert "With upstream, google_compute_network.odd: main.tf: Bad case. No." in said
+    assert (setting.path / "main.tf").read_text() == network() + kept
+
+
+def test_leave_keeps_the_settings_that_a_pending_destroy_needs(project):
+    setting = Setting(project({"main.tf": 'provider "stratiform" {}\n', "stratiform.tf": OUR_FILE}))
+    setting.arguments[0] = "leave"
+    pending = [planned("stratiform_dns_records.old", "delete")]
+    setting.plans(pending, pending)
+    assert "old is still to be destroyed by Stratiform" in setting.run("--yes", AT_INIT=":")[1]
+    assert setting.everything() == setting.original

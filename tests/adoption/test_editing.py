@@ -255,10 +255,12 @@ def test_test_files_get_a_note(project):
         ("bad.tf", 'locals {\n  a = "open\n', "bad.tf, line"),
         ("bad.tf", '{"locals": {}}', "bad.tf, line 1"),
         ("bad.tf", network().encode("utf-16").decode(errors="surrogateescape"), "Save it as UTF-8"),
-        ("bad.tf.json", '{\n"locals": {},\n}', "bad.tf.json, line [23]"),
+        ("bad.tf.json", '{\n"locals": {},\n}', "bad.tf.json, line [23]: It is not JSON"),
+        ("bad.tf", "locals {\n  a\xa0=\xa01\n}\n", "line 2: It holds the invisible character U.00A0"),
+        ("bad.tf", "locals {\r  a = 1 # x\r}\r", "invisible character U.000D"),
         ("bad.tf.json", "[" * 100_000, "bad.tf.json, line 1"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_syntax_error_is_named(project, name, text, says):
     with pytest.raises(Problem, match=f"syntax error.*{says}"):

@@ -118,3 +118,12 @@ def test_edits_made_since_adopting_are_kept(project):
     write(work.path, {"main.tf": work.files()["main.tf"].replace('"a"', '"b" # New.')})
     work.leave()
     assert work.files()["main.tf"].endswith('\n  name = "b" # New.\n}\n')
+
+
+def test_a_second_root_module_loses_what_a_shared_module_needs_no_longer(project):
+    files = {"main.tf": 'provider "google" {}\n' + call("a", "../a")}
+    work = project(files | {"../a/main.tf": network()})
+    work.adopt()
+    write(work.path, {"../a/main.tf": network(), "../a/stratiform.tf": ""})
+    assert not work.leave().moving
+    assert work.files() == files

@@ -183,7 +183,9 @@ class Configuration:
         for file in files:
             if file.error is not None:
                 place = f"{self._root.relative(file.path)}, line {file.line(file.error)}"
-                hint = "Save it as UTF-8." if "\0" in file.text else "Run `validate` for the details."
+                hint = (
+                    "Save it as UTF-8." if "\0" in file.text[:4] else file.reason or "`validate` gives its exact place."
+                )
                 raise Problem(f"There is a syntax error in {place}", hint)
         self._loaded[directory] = Module(directory, files, package)
         return self._loaded[directory]

@@ -78,7 +78,7 @@ class Mover:
         except PlanFailed as failure:
             return self._refusals(failure.errors, proposal)
         if outputs := proof.changed_outputs(before, after):
-            proposal.notes.append(f"The next apply changes these outputs: {', '.join(outputs)}.")
+            proposal.notes.append(f"These outputs have another value now: {', '.join(outputs)}.")
         return proof.obstacles(proposal, before, after)
 
     def _refusals(self, errors: list[Error], proposal: Proposal) -> list[Obstacle]:

@@ -32,6 +32,8 @@ def obstacles(proposal: Proposal, before: Json, after: Json) -> list[Obstacle]:
         # An instance that is no longer declared is destroyed through the provider that state names.
         if now and resource in moving and now["change"]["actions"] != ["delete"]:
             found += _of_moved(resource, was, now, proposal.adopting)
+        elif now and not proposal.adopting and _is_destroyed_by_us(now):
+            found.append(Obstacle("", f"{address} is still to be destroyed by Stratiform. Apply that first."))
         elif _planned(was) != _planned(now) and (_planned(now) or resource not in arrived):
             found.append(Obstacle("", f"{address} does not move, but its plan changes: {_contrast(was, now)}.", True))
     return found
@@ -45,6 +47,11 @@ def changed_outputs(before: Json, after: Json) -> list[str]:
 
 def _changes(plan: Json) -> dict[tuple[str, str], Json]:
     return {(each["address"], each.get("deposed", "")): each for each in plan.get("resource_changes", [])}
+
+
+def _is_destroyed_by_us(resource: Json) -> bool:
+    """That needs the provider's settings, which `leave` may remove."""
+    return bool(resource["change"]["actions"] == ["delete"] and resource["provider_name"].endswith(f"/{OURS}"))
 
 
 def _of_moved(resource: str, was: Json | None, now: Json, adopting: bool) -> Iterator[Obstacle]:

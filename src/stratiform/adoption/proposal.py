@@ -56,7 +56,8 @@ def leave(root: Root, only: Sequence[str], held: Mapping[str, list[str]] | None 
             obstacles[resource] = list(dict.fromkeys(reason for address in named for reason in held[address]))
     moving = _addresses([resource for resource in ours if resource not in obstacles])
     staying = {address: reasons for resource, reasons in obstacles.items() for address in resource.addresses}
-    if not moving:
+    # With nothing to move there may still be blocks to remove, if another root module handed back a shared module.
+    if not moving and (only or staying):
         return Proposal(False, draft, [], staying=staying)
     _settle(root, draft, lambda now: _moves(now, set(moving), Wiring(draft, ""), adopting=False))
     _settle(root, draft, pruning.unused)

@@ -74,18 +74,12 @@ class Transaction:
 
     def restore(self) -> list[str]:
         """Put every file back. One that someone else has edited since is kept, and there is a sentence about each."""
-        journal, notes = json.loads(self._journal.read_bytes()), []
+        journal, notes, failures = json.loads(self._journal.read_bytes()), [], []
         for name, contents in journal["files"].items():
-            path, (before, after) = self._path(name), map(_decode, contents)
-            _unfinished(path).unlink(missing_ok=True)
-            now = _data(read(path))
-            if now == _data(after) or (now is None and before is None):
-                _put(path, before)
-            elif now != _data(before):
-                notes.append(f"{name} was edited by someone else in the meantime, so it is left as it is.")
-                if before:
-                    _put(path.with_name(path.name + _KEPT_SUFFIX), before)
-                    notes[-1] += f" Its earlier content is in {name}{_KEPT_SUFFIX}."
+            try:
+                notes.append(self._restore_file(name, *map(_decode, contents)))
+            except OSError as error:
+                failures.append(f"{name} ({error.strerror})")
         for name, content in journal["installed"].items():
             if read(self._path(name)) != _decode(content):
                 _put(self._path(name), _decode(content))
@@ -93,8 +87,26 @@ class Transaction:
             with suppress(FileNotFoundError):
                 (self._root.data / "modules").rename(self._backup / "discarded")
             (self._backup / "modules").rename(self._root.data / "modules")
+        if failures:
+            raise Problem(f"Cannot restore {', '.join(failures)}", "fix that and run the command again, which retries.")
         self.commit()
-        return notes
+        return list(filter(None, notes))
+
+    def _restore_file(self, name: str, before: Content | None, after: Content | None) -> str:
+        path = self._path(name)
+        now = _data(read(path))
+        if os.path.lexists(_unfinished(path)):
+            _put(_unfinished(path), None)
+        if now == _data(before):
+            return ""
+        if now == _data(after):
+            _put(path, before)
+            return ""
+        note = f"{name} was edited by someone else in the meantime, so it is left as it is."
+        if not before:
+            return note
+        _put(path.with_name(path.name + _KEPT_SUFFIX), before)
+        return f"{note} Its earlier content is in {name}{_KEPT_SUFFIX}."
 
     def _path(self, name: str) -> Path:
         return Path(os.path.normpath(self._root.directory / name))

@@ -13,7 +13,7 @@ def read(file: File) -> None:
     try:
         _DECODER.decode(file.text)
     except json.JSONDecodeError as error:
-        file.error = error.pos
+        file.error, file.reason = error.pos, f"It is not JSON. {error.msg}."
         return
     start = _skip(file.text, 0)
     file.root = _node(file, None, "", start, start)

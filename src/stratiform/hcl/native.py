@@ -21,7 +21,7 @@ def read(file: File) -> None:
     file.comments, file.strings = found.get("comment", []), found.get("string", [])
     # A file that is one object is in the grammar, for .tfvars.json, but is no configuration.
     if error := _first_error(tree) or next(iter(_children(tree, "object")), None):
-        file.error = error.start_byte
+        file.error, file.reason = _cause(file.text, _span(error))
 
 
 def references(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
@@ -45,8 +45,13 @@ def names_in(address: str) -> tuple[str, ...]:
 
 def _tree(text: str) -> tree_sitter.Node:
     # With one byte for each character, tree-sitter's offsets are offsets in the text.
-    narrow = text if text.isascii() else "".join(each if each.isascii() else "_" for each in text)
+    narrow = text if text.isascii() else "".join(map(_narrow, text))
     return tree_sitter.Parser(_HCL).parse(narrow.encode()).root_node
+
+
+def _narrow(character: str) -> str:
+    """An ASCII character that is allowed in the same places. A backtick may stand only in a string or a comment."""
+    return character if character.isascii() else "_" if f"_{character}".isidentifier() else "`"
 
 
 def _captures(query: str, tree: tree_sitter.Node) -> dict[str, list[Span]]:
@@ -57,9 +62,17 @@ def _captures(query: str, tree: tree_sitter.Node) -> dict[str, list[Span]]:
 def _first_error(node: tree_sitter.Node) -> tree_sitter.Node | None:
     if not node.has_error:
         return None
-    while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
+    while inner := next((child for child in node.children if child.has_error or child.is_error), None):
         node = inner
     return node
+
+
+def _cause(text: str, error: Span) -> tuple[int, str]:
+    """The first character on the error's lines that an editor would not show, such as a no-break space."""
+    for at in range(text.rfind("\n", 0, error.start) + 1, text.find("\n", error.end) + 1 or len(text)):
+        if not (text[at].isprintable() or text.startswith(("\t", "\n", "\r\n"), at)):
+            return at, f"It holds the invisible character U+{ord(text[at]):04X}."
+    return error.start, ""
 
 
 def _add_body(parent: Node, source: tree_sitter.Node) -> None:

@@ -111,6 +111,8 @@ class File:
         """Quoted strings and heredocs, with their delimiters."""
         self.error: int | None = None
         """The offset of the first thing that could not be parsed. The tree then holds only what could be."""
+        self.reason = ""
+        """What is wrong there, if that is known."""
 
     def line(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
