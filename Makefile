@@ -39,6 +39,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.sandbox_scale
 	$(BIN)/python -m benchmarks.large_object
 	$(BIN)/python -m benchmarks.spark_job
+	$(BIN)/python -m benchmarks.ansible_task
 
 live: .venv/.dev
 	$(BIN)/python -m tools.live $(PROJECT)

@@ -22,6 +22,11 @@ _PHRASES = {
     "This plan": "This task",
     " to DELETE and apply.": " to DELETE.",
     " Apply it before the destroy.": "",
+    "the provider's region": "GOOGLE_REGION",
+    "an apply": "a task",
+    "An apply": "A task",
+    "the apply": "the task",
+    "a destroy": "a delete",
 }
 
 
