@@ -77,7 +77,7 @@ resource "google_composer_environment" "airflow" {
   lifecycle {
     postcondition {
       condition     = length(self.pending_pypi_packages) == 0
-      error_message = "Not installed: ${join(", ", keys(self.pending_pypi_packages))}. Mend the pins and apply again."
+      error_message = "Not installed: ${join(", ", keys(self.pending_pypi_packages))}. Fix the versions and apply again."
     }
   }
 }
