@@ -1,4 +1,4 @@
-# GPUs on the primary workers, and on Spot secondary workers of another shape.
+# GPUs on the primary workers, and on Spot secondary workers of another machine type.
 
 terraform {
   required_providers {

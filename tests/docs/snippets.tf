@@ -12,7 +12,7 @@ provider "stratiform" {
 }
 
 removed {
-  from = google_dns_record_set.workers
+  from = google_dns_record_set.worker
 
   lifecycle {
     destroy = false

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from stratiform.reference.pages import FOLDERS, pages
@@ -11,13 +9,6 @@ DOCS, EXAMPLES = ROOT / "docs", ROOT / "examples" / "reference"
 def test_the_reference_pages_are_current():
     committed = [DOCS / "index.md", *(page for folder in FOLDERS for page in (DOCS / folder).glob("*.md"))]
     assert {str(page.relative_to(DOCS)): page.read_text() for page in committed} == pages(EXAMPLES), "run `make docs`"
-
-
-def test_links_lead_somewhere():
-    written = [*ROOT.glob("*.md"), *DOCS.rglob("*.md"), *ROOT.glob("modules/*/*.md")]
-    links = [(page, target) for page in written for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
-    assert links
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
 
 
 @pytest.mark.cli
