@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs soak bench live live-read toolchain
-.PHONY: check pins release test-release
+.PHONY: site check pins release test-release
 
 demo: .venv/.demo
 	PATH="$$($(BIN)/python -m tools.toolchain opentofu):$$PATH" $(BIN)/stratiform demo
@@ -30,6 +30,9 @@ docs: .venv/.dev
 	$(BIN)/python -m tools.sandbox_methods
 	$(BIN)/python -m stratiform.reference
 	$(BIN)/python -m tests.drop_in.harness.differences
+
+site: .venv/.dev
+	$(BIN)/mkdocs build
 
 soak: .venv/.dev
 	$(BIN)/python -m tests.soak --rounds 200

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 
 ROOT = Path(__file__).parents[1]
 _LINK = re.compile(r"\]\((?!\w+:|#)([^)#]+)")
@@ -13,14 +13,19 @@ _LANGUAGES = {".tf": "terraform", ".py": "python", ".yml": "yaml", ".rb": "ruby"
 
 def on_files(files, config):
     """The theme's files, the pages of the whole repository, and a page for each source file that one links to."""
-    pages = {*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("modules/*/README.md")}
-    targets = {target for page in pages for target in _targets(page)}
-    pages |= {target for target in targets if target.suffix in _SHOWN_AS_THEY_ARE}
+    manual = {*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("modules/*/README.md")}
+    targets = {target for page in manual for target in _targets(page)}
+    pages = manual | {target for target in targets if target.suffix in _SHOWN_AS_THEY_ARE}
     site = Files([file for file in files if file.src_dir != config.docs_dir])
     for page in sorted(pages):
-        site.append(File(_name(page), str(ROOT), config.site_dir, config.use_directory_urls))
+        # The reference's own index links to its pages, so they need no place in the navigation.
+        in_reference = page.suffix == ".md" and "<!-- Generated from the declarations" in page.read_text()
+        listed = page in manual and not in_reference
+        inclusion = InclusionLevel.INCLUDED if listed else InclusionLevel.NOT_IN_NAV
+        site.append(File(_name(page), str(ROOT), config.site_dir, config.use_directory_urls, inclusion=inclusion))
     for target in sorted(targets - pages):
-        site.append(File.generated(config, f"{_name(target)}.md", content=_listing(target)))
+        content = _listing(target)
+        site.append(File.generated(config, f"{_name(target)}.md", content=content, inclusion=InclusionLevel.NOT_IN_NAV))
     return site
 
 

@@ -11,7 +11,7 @@ _BLOCK = re.compile(r"(?:<!-- ([^\n]*) -->\n)?^ *```(\w*)\n(.*?)^ *```$", re.MUL
 class Block(NamedTuple):
     page: str
     remark: str
-    """The comment on the line above: "Tested in PATH", "Not tested: REASON", or none."""
+    """The comment on the line above: "Run in PATH", "Tested in PATH", "Not tested: REASON", or none."""
     language: str
     code: str
 

@@ -81,6 +81,19 @@ resource "google_compute_instance_from_template" "standby" {
   deletion_policy           = "PREVENT"
 }
 
+resource "google_dataproc_cluster" "etl" {
+  provider      = stratiform
+  name          = "etl"
+  region        = "us-central1"
+  desired_state = "STOPPED"
+
+  cluster_config {
+    worker_config {
+      num_instances = 5
+    }
+  }
+}
+
 resource "google_composer_environment" "airflow" {
   provider = stratiform
   name     = "airflow"

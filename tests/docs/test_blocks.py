@@ -29,7 +29,7 @@ def test_each_command_is_run_or_names_its_test():
     assert [block for block in unexplained("sh", "bash", "console", "") if block.page != RUN_AS_WRITTEN] == []
     for block in BLOCKS:
         if block.remark and not block.remark.startswith("Not tested: "):
-            assert (ROOT / block.remark.removeprefix("Tested in ")).exists(), block
+            assert (ROOT / block.remark.removeprefix("Tested in ").removeprefix("Run in ")).exists(), block
 
 
 @pytest.mark.cli
