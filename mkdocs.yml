@@ -38,9 +38,6 @@ nav:
       - docs/sandbox-compute.md
       - docs/sandbox-other-services.md
       - docs/sandbox-methods.md
-  - Ansible and InSpec:
-      - docs/guides/ansible.md
-      - docs/guides/inspec.md
   - When something fails:
       - docs/troubleshooting.md
       - docs/failures.md

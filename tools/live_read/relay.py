@@ -49,11 +49,12 @@ class _Handler(BaseHTTPRequestHandler):
     server: Relay
 
     def do_GET(self) -> None:
-        service, _, path = self.path.removeprefix("/").partition("/v1/")
+        service, version, path = self.path.removeprefix("/").split("/", 2)
         if not secrets.compare_digest(str(self.headers["Authorization"]), f"Bearer {self.server.token}"):
             return self._fail(401, "This is not the token of this check.")
         try:
-            body = self.server.cloud.client(service).send("GET", path)
+            client = self.server.cloud.client(service)
+            body = (client if version == "v1" else client.beta()).send("GET", path)
         except ApiError as error:
             return self._fail(error.status if error.from_google else 502, error.message, *error.reasons)
         except Problem as problem:
