@@ -1,4 +1,4 @@
-"""MkDocs hooks that give the site the repository's layout, so that the same links work in the site and in a checkout."""
+"""MkDocs hooks that give the site the repository's layout, so that a link works both there and in a checkout."""
 
 import re
 from pathlib import Path
