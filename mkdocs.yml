@@ -38,6 +38,9 @@ nav:
       - docs/sandbox-compute.md
       - docs/sandbox-other-services.md
       - docs/sandbox-methods.md
+  - Ansible and InSpec:
+      - docs/guides/ansible.md
+      - docs/guides/inspec.md
   - When something fails:
       - docs/troubleshooting.md
       - docs/failures.md
