@@ -33,6 +33,8 @@ CASES = [
     # Google owns an omitted value.
     ("created", {"size": 1}, {}, "none", "Removing `size` changes nothing"),
     ("created", {"shape": {"kind": "a"}}, {}, "none", "Removing `shape` changes nothing"),
+    ("created", {"tier": "PREMIUM"}, {"tier": "TIER_UNSPECIFIED"}, "none", "Removing `tier` changes nothing"),
+    ("created", {"tier": "TIER_UNSPECIFIED"}, {"tier": "TIER_UNSPECIFIED"}, "none", ""),
     # One unknown value replaces, and an unknown block does not.
     ("created", RED, {"colour": UNKNOWN}, "replace colour", ""),
     ("created", LID, {"lid": {"kind": UNKNOWN}}, "replace lid[0].kind", ""),

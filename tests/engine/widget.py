@@ -31,6 +31,7 @@ class Widget(ResourceType):
             mapping("properties", "", default=SERVER, shared=True),
             integer("size", "", default=SERVER, update=SIZE),
             integer("depth", "", update=SIZE, replace_if=lambda change, _: change.new == 1),
+            text("tier", "", default=SERVER, choices=("TIER_UNSPECIFIED", "BASIC", "PREMIUM")),
             text("address", "", output=True, unknown_when=("size",)),
             block("tuning", "", update=TUNING, fields=[integer("low", ""), integer("high", "", default=9)]),
             block("shape", "", default=SERVER, fields=[text("kind", ""), integer("sides", "", update=SIZE)]),

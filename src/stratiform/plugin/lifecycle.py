@@ -68,6 +68,8 @@ class Lifecycle:
             digest = _digest(state)
             sharing[digest] = {} if digest in sharing else private.as_dict()
             self._existing[key] = state, private
+        else:
+            self._existing.pop(key, None)
         return Result(state, dump(private, data), diagnostics)
 
     def plan(self, kind: ResourceType, config: State, prior: State | None, data: bytes) -> tuple[Plan, bytes]:
@@ -86,7 +88,8 @@ class Lifecycle:
         if plan.empty and private[LAST_READ]:
             self._notes[f"empty plan {key}"] = private[LAST_READ]
         plan = replace(plan, planned=unknowns.planned_state(resource, plan), diagnostics=tuple(diagnostics))
-        return plan, dump(plan.private, data)
+        # If its delete fails, the old object must not be left with what was noted of the new configuration.
+        return plan, dump(plan.private.set(REPLACED, {"": private.as_dict()} if plan.replace else {}), data)
 
     def apply(self, kind: ResourceType, prior: State | None, planned: State | None, data: bytes) -> Result:
         private = load(data)
@@ -111,7 +114,7 @@ class Lifecycle:
         if old:
             plan = replace(plan, diagnostics=tuple(map(_with_way_past, plan.diagnostics)))
         read = self._refreshed.get(_key(resource, old[0]["id"]), {}) if old else {}
-        replaced = {"": given.as_dict()} if given.as_dict() else dict(read)
+        replaced = given[REPLACED] or ({"": given.as_dict()} if given.as_dict() or (old and not read) else dict(read))
         return plan, dump(plan.private.set(REPLACED, replaced))
 
 

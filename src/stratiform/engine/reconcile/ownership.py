@@ -105,14 +105,14 @@ def remember_given(resource: Resource, proposal: Proposal, kept: list[Change]) -
     """Note which arguments the configuration leaves to Google, and which it takes from Google."""
     config, private = proposal.config, proposal.private
     arguments = list(_arguments(resource.fields, config, ()))
-    given = {describe(path): field for field, path in arguments if not omitted(field, lookup(config, path))}
+    given = {describe(path): field for field, path in arguments if not _is_unset(field, lookup(config, path))}
     filled = {*private[FILLED], *(describe(change.path) for change in kept)}
     filled -= {name for name, field in given.items() if not field.fields}
     if proposal.prior is None:
         filled |= set(_blocks_left_to_google(resource.fields, config, ()))
     owned_by_google = [name for name, field in given.items() if _stands_when_removed(field)]
     for field, name, (wanted,) in _keyed_arguments(resource, config):
-        owned_by_google += [] if omitted(field, wanted) else [name]
+        owned_by_google += [] if _is_unset(field, wanted) else [name]
     return private.set(FILLED, sorted(filled)).set(GIVEN, sorted(owned_by_google))
 
 
@@ -128,12 +128,18 @@ def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: Sta
     ]
     for field, name, (wanted, stored, kept) in (*arguments, *_keyed_arguments(resource, *states)):
         has_value = stored or (field.send_zero and stored is False)
-        if name in given and omitted(field, wanted) and has_value and kept == stored:
+        if name in given and _is_unset(field, wanted) and has_value and kept == stored:
             detail = (
                 f"`{name}` was removed from the configuration, and an omitted value stays as it is. "
                 "To change it, set it to the value that you want. This warning ends with the resource's next update."
             )
             yield warning(f"Removing `{field.name}` changes nothing", detail)
+
+
+def _is_unset(field: Field, wanted: Value) -> bool:
+    """Where Google owns an omitted value, a choice such as TIER_UNSPECIFIED is another way to omit it."""
+    unspecified = field.default is SERVER and bool(field.choices) and str(wanted).endswith("_UNSPECIFIED")
+    return unspecified or omitted(field, wanted)
 
 
 def _stands_when_removed(field: Field) -> bool:

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from stratiform.engine.proposal import Effect, Proposal
+from stratiform.engine.proposal import Effect, Plan, Proposal
 from stratiform.engine.reconcile.replacement import Decision
 from stratiform.engine.steps import Refusal, Steps
 from stratiform.engine.validate import doubts
-from stratiform.schema import Change, Resource
+from stratiform.schema import Change, Resource, Response
 from stratiform.values import Diagnostic, Doubt, describe, error, lookup, warning
 
 
@@ -42,6 +42,22 @@ def of_refusals(steps: Steps) -> Iterator[Diagnostic]:
     for step in steps:
         if isinstance(step, Refusal):
             yield warning(step.problem.summary, f"The apply will refuse it. {step.problem.detail}", step.problem.path)
+
+
+def of_abandoning(resource: Resource, plan: Plan) -> Iterator[Diagnostic]:
+    """An error for a replacement that would forget the old object, and then find its name taken."""
+    old = plan.replaced
+    if old is None or (old.get("deletion_policy") or "").upper() != "ABANDON":
+        return
+    # A DNS change may take names over, so its create can succeed.
+    needs_free_name = resource.create and resource.create.response is not Response.DNS_CHANGE
+    given = resource.path_values(plan.config)
+    if needs_free_name and all((given[name] or plan.planned[name]) == old[name] for name in given):
+        detail = (
+            f"Its `deletion_policy` is ABANDON, so {old['id']} would leave state and not be deleted, and the create "
+            "would then fail. Give the new one another name, or first set `deletion_policy` to DELETE and apply."
+        )
+        yield error("The old resource keeps its name", detail)
 
 
 def of_doubts(resource: Resource, proposal: Proposal, of_plan: Iterable[Doubt]) -> Iterator[Diagnostic]:

@@ -40,6 +40,8 @@ def apply(
     if state is not None:
         state["id"] = id_of(run.resource, state)
         mirror(run.resource.aliases, state)
+    # A failed delete had no configuration, so nothing has noted which omitted arguments stand.
+    if state is not None and planned is not None:
         run.private = run.private.set(APPLIED, True)
     return Outcome(state, run.private, run.session.diagnostics)
 

@@ -249,6 +249,15 @@ def test_moving_to_the_preview_image_is_an_edit_unless_it_was_adopted_so(driver)
     assert driver.resource(TYPE).import_("us-central1/etl").action(preview) == "none"
 
 
+def test_a_cluster_that_was_rebuilt_by_hand_on_another_image_shows_in_the_plan(driver):
+    wanted = cluster(software_config={"image_version": "2.2"})
+    made = driver.create(TYPE, wanted)
+    driver.resource(TYPE).import_("us-central1/etl").destroy().converge(
+        cluster(software_config={"image_version": "2.1"})
+    )
+    assert made.action(wanted) == "replace"
+
+
 UNKNOWN_BLOCKS = ["master_config", "gce_cluster_config", "software_config", "endpoint_config", "worker_config"]
 
 

@@ -55,6 +55,10 @@ def _keep_configured_sizes(state: State, reading: Reading) -> None:
 
 def remember(lookup: Lookup, state: State, live: Json) -> PrivateState:
     private = lookup.private
+    if lookup.prior and lookup.prior["cluster_uuid"] not in (None, "", state["cluster_uuid"]):
+        # Someone has built another cluster under this name, so what our create asked for says nothing of its images.
+        images = (".image_version", ".image_uri")
+        private = private.set(RESOLVED, {at: text for at, text in private[RESOLVED].items() if not at.endswith(images)})
     return private.set(JUST_IMPORTED, private[IMPORTING]) if lookup.purpose is Purpose.REFRESH else private
 
 
