@@ -5,6 +5,7 @@ Each function does nothing for a type that has no labels.
 
 from collections.abc import Collection, Mapping
 
+from stratiform.schema import Change
 from stratiform.values import UNKNOWN, State, Value, amended, known
 
 ATTRIBUTION = "goog-terraform-provisioned"
@@ -41,6 +42,14 @@ def plan_labels(planned: State, config: State, prior: State | None, settings: St
         planned["effective_labels"] = UNKNOWN
     else:
         planned["effective_labels"] = merge_keys(live, prior["terraform_labels"] or (), owned)
+
+
+def drops_only_default_labels(change: Change, prior: State) -> bool:
+    """Whether a change does nothing but remove labels that came from a provider block."""
+    if change.path != ("effective_labels",) or not known(change.new):
+        return False
+    old, new = change.old or {}, change.new or {}
+    return new.items() <= old.items() and (old.keys() - new.keys()).isdisjoint(prior["labels"] or ())
 
 
 def with_labels_to_send(planned: State) -> State:

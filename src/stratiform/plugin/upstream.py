@@ -79,4 +79,7 @@ def _lost_provider_settings(plan: Plan, prior: State) -> Iterator[Diagnostic]:
         defaults = (prior["terraform_labels"] or {}).keys() - (prior["labels"] or {}).keys() - {ATTRIBUTION}
         if lost := ", ".join(sorted(defaults - plan.planned["terraform_labels"].keys())):
             detail = f"{lost} came from a provider's `default_labels`. {_NOT_INHERITED} Copy them to keep them."
-            yield warning("This plan removes default labels", detail)
+            if plan.replace or plan.touches("effective_labels"):
+                yield warning("This plan removes default labels", detail)
+            else:
+                yield warning("A later replacement would lose default labels", detail)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from stratiform.engine.diff import diff
+from stratiform.engine.labels import drops_only_default_labels
 from stratiform.engine.merge import omitted
 from stratiform.engine.private_state import APPLIED, BROKEN, FILLED, IMPORTED
 from stratiform.engine.proposal import Effect, Proposal
@@ -66,6 +67,9 @@ def effect_of(kind: Deciding, proposal: Proposal, written: State, planned: State
         return Effect.KEEP_FILLED
     if left_out and not private[APPLIED]:
         return Effect.KEEP_OMITTED
+    if proposal.prior and not private[APPLIED] and drops_only_default_labels(change, proposal.prior):
+        # Our provider block omits the `default_labels` of the one that created the object.
+        return Effect.KEEP_FILLED
     if not change.old and private[IMPORTED] and kind.unreported(change, planned, proposal):
         return Effect.RECORD
     return Effect.REPLACE
