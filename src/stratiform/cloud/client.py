@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -124,6 +124,19 @@ class Client:
             return {name_of(item): item for item in response.get(key) or ()}, response.get("nextPageToken")
 
         return self.cloud.lists.find(self._base + collection, "/".join(name), page) or self.find(path)
+
+    def shared_group(self, path: str, query: Query, group_of: Callable[[Json], str], group: str) -> list[Json]:
+        """One group's items, when many groups are read from one list. Any may be missing: the caller must check."""
+
+        def page(token: str | None) -> tuple[dict[str, Json], str | None]:
+            response = self.briefly().get(path, {**(query or {}), **({"pageToken": token} if token else {})})
+            groups: dict[str, Json] = {}
+            for item in response.get("items") or ():
+                groups.setdefault(group_of(item), Json({"items": []}))["items"].append(item)
+            return groups, response.get("nextPageToken")
+
+        found = self.cloud.lists.find(repr((self._base, path, query)), group, page)
+        return found["items"] if found else []
 
     def look_up(self, path: str, query: Query = None, *, body: Json | None = None, key: str = "") -> Any:
         """A read that is made once in a run, for advice: a POST with `body`, a whole list with `key`.

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from stratiform import __version__
@@ -14,9 +15,16 @@ from stratiform.plugin.tls import Identity
 COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 # The limit of macOS. That of Linux is four bytes higher.
 _LONGEST_SOCKET_PATH = 103
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
-def main() -> None:
+def _load_calls() -> object:
+    from stratiform.plugin.saved_schemas import LazyCalls
+
+    return LazyCalls()
+
+
+def main(load_calls: Callable[[], object] = _load_calls) -> None:
     if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") != COOKIE:
         sys.exit("This is a provider plugin, which Terraform or OpenTofu starts. See `stratiform --help`.")
     # The lock file pins only the launcher, which knows its version and nothing else.
@@ -33,7 +41,8 @@ def main() -> None:
     socket_path = _socket_path()
     try:
         # With TF_DISABLE_PLUGIN_TLS the CLI sends no certificate, and only the directory's mode keeps others out.
-        _serve(Identity(socket_path.parent) if os.environ.get("PLUGIN_CLIENT_CERT") else None, str(socket_path))
+        identity = Identity(socket_path.parent) if os.environ.get("PLUGIN_CLIENT_CERT") else None
+        _serve(load_calls(), identity, str(socket_path))
     finally:
         shutil.rmtree(socket_path.parent, ignore_errors=True)
     # The CLI waits for our exit, and there is nothing left worth tidying.
@@ -49,13 +58,15 @@ def _socket_path() -> Path:
     return Path(tempfile.mkdtemp(prefix="stratiform", dir="/tmp"), "s")
 
 
-def _serve(identity: Identity | None, socket_path: str) -> None:
+def _serve(calls: object, identity: Identity | None, socket_path: str) -> None:
     import asyncio
     import logging
 
     from stratiform.plugin.server import serve
 
     gc.freeze()
+    # Most of what is allocated from here on is modules and declarations, which last, so collecting often finds little.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     gc.enable()
     if os.environ.get("TF_LOG") or os.environ.get("TF_LOG_PROVIDER"):
         # Only our own logger is turned up: the libraries' debug lines can hold tokens.
@@ -63,7 +74,7 @@ def _serve(identity: Identity | None, socket_path: str) -> None:
         logging.getLogger("stratiform").setLevel(logging.DEBUG)
     tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"]) if identity else (None, "")
     handshake = f"1|6|unix|{socket_path}|grpc|{certificate}"
-    asyncio.new_event_loop().run_until_complete(serve(socket_path, tls, lambda: print(handshake, flush=True)))
+    asyncio.new_event_loop().run_until_complete(serve(calls, socket_path, tls, lambda: print(handshake, flush=True)))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,10 @@ from typing import Protocol
 from stratiform.values import Value
 
 
+def data_directory() -> Path:
+    return Path(os.environ.get("TF_DATA_DIR") or ".terraform")
+
+
 class Notes(Protocol):
     def get(self, key: str, /) -> Value: ...
 
@@ -24,7 +28,7 @@ class NoteFiles:
     """Storing a blank note removes its file."""
 
     def __init__(self) -> None:
-        self._folder = Path(os.environ.get("TF_DATA_DIR") or ".terraform", "stratiform-notes")
+        self._folder = data_directory() / "stratiform-notes"
 
     def get(self, key: str, /) -> Value:
         with suppress(OSError, ValueError):

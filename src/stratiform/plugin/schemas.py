@@ -46,5 +46,6 @@ def _attribute(field: Field) -> Message:
     }
     # Only a nested type can mark one of its parts as sensitive. Upstream has none, so only our own fields may.
     if field.not_in_upstream and any(child.sensitive for child in walk(field.fields)):
-        return attribute | {"nested_type": {"nesting": _nesting(field), "attributes": map(_attribute, field.fields)}}
+        parts = [_attribute(child) for child in field.fields]
+        return attribute | {"nested_type": {"nesting": _nesting(field), "attributes": parts}}
     return attribute | {"type": json.dumps(terraform_type(field)).encode()}

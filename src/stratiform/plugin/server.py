@@ -13,7 +13,6 @@ from grpclib.server import Server
 from h2.settings import SettingCodes
 
 from stratiform.plugin import wire
-from stratiform.plugin.calls import Calls
 from stratiform.plugin.workers import Workers
 from stratiform.values import Diagnostics
 
@@ -37,9 +36,9 @@ class _Server(Server):
 
 
 class _Service:
-    def __init__(self) -> None:
+    def __init__(self, calls: Any) -> None:
         self.finished = asyncio.Event()
-        self._calls = Calls()
+        self._calls = calls
         try:
             self._workers = Workers()
         except RuntimeError:
@@ -64,13 +63,12 @@ class _Service:
         return mapping | {"/plugin.GRPCController/Shutdown": Handler(shut_down, Cardinality.UNARY_UNARY, empty, empty)}
 
     def _handler(self, method: Any) -> Handler:
-        call = getattr(self._calls, method.name)
         response: Any = GetMessageClass(method.output_type)
         may_block = method.name.startswith(_MAY_BLOCK)
 
         def answer(request: Any) -> Any:
             try:
-                return response(**call(request))
+                return response(**getattr(self._calls, method.name)(request))
             except Exception as failure:
                 diagnostics = Diagnostics()
                 diagnostics.report(failure)
@@ -86,9 +84,9 @@ class _Service:
         return Handler(handle, Cardinality.UNARY_UNARY, GetMessageClass(method.input_type), response)
 
 
-async def serve(socket_path: str, tls: ssl.SSLContext | None, listening: Callable[[], None]) -> None:
-    """Returns once the CLI has said that it is done with us, or has died."""
-    service = _Service()
+async def serve(calls: Any, socket_path: str, tls: ssl.SSLContext | None, listening: Callable[[], None]) -> None:
+    """Answers with the methods of `calls`, until the CLI has said that it is done with us, or has died."""
+    service = _Service(calls)
     await _Server([service]).start(path=socket_path, ssl=tls)
     # Our output is a pipe that only the CLI reads, and it becomes "readable" when the CLI is gone. A closed connection
     # would prove nothing, since gRPC may close an idle one and open another later.

@@ -12,6 +12,8 @@ from stratiform.values import Json, State, Value, dig, first
 Node = dict[str, str | None]
 PERMISSION = "compute.instances.list"
 _NAMES_PER_FILTER = 50
+_CLUSTER_LABEL = "goog-dataproc-cluster-uuid"
+_ZONES_VMS = "projects/{project}/zones/{zone}/instances"
 _ROLES = {"master_config": "master", "worker_config": "worker", "preemptible_worker_config": "secondary_worker"}
 
 
@@ -31,26 +33,44 @@ def roles(state: State) -> dict[str, str]:
     return {name: role for role, group in groups(state) for name in group["instance_names"] or ()}
 
 
-def find_nodes(compute: Client, state: State) -> dict[str, Node]:
-    """The nodes that have an address now, in one filtered list."""
+def find_nodes(compute: Client, state: State, *, shared: bool = False) -> dict[str, Node]:
+    """The nodes that have an address now, in one filtered list. With `shared`, a zone's clusters may share a list."""
     wanted, zone = roles(state), ZONE.of(state)
     if not wanted or not (zone or MULTI_ZONE.of(state)):
         return {}
-    vms = _list_vms(compute, state, f"labels.goog-dataproc-cluster-uuid = {json.dumps(state['cluster_uuid'])}")
+    if shared and not MULTI_ZONE.of(state):
+        nodes = _addressed(_shared_vms(compute, state), state)
+        # The shared list never decides that a node is gone.
+        if nodes.keys() == wanted.keys():
+            return nodes
+    vms = _list_vms(compute, state, f"labels.{_CLUSTER_LABEL} = {json.dumps(state['cluster_uuid'])}")
     # That secondary workers carry the label is not documented.
     missing = sorted(wanted.keys() - {vm.get("name") for vm in vms})
     for start in range(0, len(missing), _NAMES_PER_FILTER):
         names = (re.escape(name).replace(r"\-", "-") for name in missing[start : start + _NAMES_PER_FILTER])
         vms += _list_vms(compute, state, f'name eq "({"|".join(names)})"')
-    addressed = {vm["name"]: vm for vm in vms if dig(vm, "networkInterfaces.networkIP")}
-    return {name: _node(addressed[name], role, state["project"]) for name, role in wanted.items() if name in addressed}
+    return _addressed(vms, state)
+
+
+def _addressed(vms: list[Json], state: State) -> dict[str, Node]:
+    found = {vm["name"]: vm for vm in vms if dig(vm, "networkInterfaces.networkIP")}
+    return {name: _node(found[name], role, state["project"]) for name, role in roles(state).items() if name in found}
+
+
+def _shared_vms(compute: Client, state: State) -> list[Json]:
+    """The cluster's part of a list of all Dataproc's VMs in its zone."""
+    path = path_to(_ZONES_VMS, {"project": state["project"], "zone": ZONE.of(state)})
+    query = {"filter": f"labels.{_CLUSTER_LABEL}:*"}
+    return compute.shared_group(
+        path, query, lambda vm: dig(vm, f"labels.{_CLUSTER_LABEL}"), state["cluster_uuid"] or ""
+    )
 
 
 def _list_vms(compute: Client, state: State, matching: str) -> list[Json]:
     """The VMs that pass a filter, in the cluster's zone, or in its region if it may have several zones."""
     place, query = {"project": state["project"], "zone": ZONE.of(state)}, {"filter": matching}
     if not MULTI_ZONE.of(state):
-        return compute.items(path_to("projects/{project}/zones/{zone}/instances", place), query=query)
+        return compute.items(path_to(_ZONES_VMS, place), query=query)
     region = region_of(place["zone"]) if place["zone"] else state["region"]
     # A page of this list is a map from each zone to its VMs.
     pages: Iterator[Value] = compute.pages(path_to("projects/{project}/aggregated/instances", place), "items", query)

@@ -69,7 +69,9 @@ def read_related(state: State, lookup: Lookup, live: Json) -> None:
         if lookup.purpose in (Purpose.CREATED, Purpose.UPDATED) and lookup.state["nodes"] is UNKNOWN:
             found = _wait_for_addresses(lookup, state)
         else:
-            found = nodes.find_nodes(lookup.client("compute").briefly(), state)
+            found = nodes.find_nodes(
+                lookup.client("compute").briefly(), state, shared=lookup.purpose is Purpose.REFRESH
+            )
     nodes.publish(state, found)
 
 
