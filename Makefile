@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start gcloud and the sandbox many times, and each start would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs soak bench live live-read toolchain
+.PHONY: demo test lint docs soak bench bench-sandbox live live-read toolchain
 .PHONY: site check pins release test-release
 
 demo: .venv/.demo
@@ -38,7 +38,10 @@ soak: .venv/.dev
 	$(BIN)/python -m tests.soak --rounds 200
 
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks.side_by_side
+	@$(BIN)/python -m benchmarks.side_by_side $(ROWS) $(OPTIONS)
+	@$(if $(ROWS),,$(BIN)/python -m benchmarks.ansible_task)
+
+bench-sandbox: .venv/.dev
 	$(BIN)/python -m benchmarks.sandbox_scale
 	$(BIN)/python -m benchmarks.large_object
 	$(BIN)/python -m benchmarks.spark_job

@@ -52,11 +52,12 @@ def main() -> None:
             for module, options in TASKS.items():
                 times[module].append(play(directory, environment, [{module: options}] * TASKS_IN_A_PLAY))
     medians = {module: list(map(statistics.median, zip(*runs, strict=True))) for module, runs in times.items()}
+    print("## Ansible\n\n| A task that changes nothing | Wall s more than ping | CPU s more than ping |\n|---|---|---|")
     for module in sorted(TASKS.keys() - {PING}):
         clock, cpu = (
             (ours - ping) / TASKS_IN_A_PLAY for ours, ping in zip(medians[module], medians[PING], strict=True)
         )
-        print(f"{module}: {clock:.2f} s more than ping, and {cpu:.2f} s more CPU")
+        print(f"| `{module}` | {clock:.2f} | {cpu:.2f} |")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from benchmarks.contenders import EAGER, FLOOR, OURS, UPSTREAM, ZIP
+
 ZONE = """
 resource "google_dns_managed_zone" "z" {
   name     = "z"
@@ -112,40 +114,58 @@ class Workload(NamedTuple):
     ours: str
     upstream: str | None
     """None for what only we can do."""
+    rounds: dict[str, int]
+    """How often each contender runs it."""
+    slow_upstream: bool = False
+    """Upstream runs it only when asked to."""
+
+    @property
+    def table(self) -> str:
+        return "Against upstream" if self.upstream else "Growth"
 
 
-def _both(title: str, command: str, hcl: str) -> Workload:
-    return Workload(title, command, hcl, hcl)
+def _plan(title: str, hcl: str, rounds: int, *others: str) -> Workload:
+    return Workload(f"Plan: {title}", "plan", hcl, hcl, dict.fromkeys((OURS, UPSTREAM, FLOOR, *others), rounds))
+
+
+def _our_plan(title: str, hcl: str) -> Workload:
+    return Workload(f"Plan: {title}", "plan", hcl, None, {OURS: 3, FLOOR: 3})
 
 
 def _published(nodes: int) -> str:
     return ZONE + CLUSTERS % (1, nodes - 1) + NODES_IN_ONE_RESOURCE
 
 
+def _apply_nodes(nodes: int, *, slow_upstream: bool = False) -> Workload:
+    title = f"Apply: {nodes:,} nodes and their DNS records"
+    one_by_one = ZONE + CLUSTERS % (1, nodes - 1) + NODES_ONE_BY_ONE % (nodes, nodes)
+    return Workload(title, "apply", _published(nodes), one_by_one, {OURS: 3, UPSTREAM: 1}, slow_upstream)
+
+
 def _vms(count: int) -> str:
     return TEMPLATE % ('network = "default"', count)
 
 
+_SMALL_NETWORK = NETWORK + TEMPLATE % ("subnetwork = google_compute_subnetwork.s.id", 3)
+
 WORKLOADS = {
-    "nodes": Workload(
-        "Apply: 100 nodes and their DNS records",
-        "apply",
-        _published(100),
-        ZONE + CLUSTERS % (1, 99) + NODES_ONE_BY_ONE % (100, 100),
-    ),
-    "network": _both(
+    "nodes": _apply_nodes(100),
+    "apply-nodes-1000": _apply_nodes(1000, slow_upstream=True),
+    "network": Workload(
         "Apply: network, subnet, template, 3 VMs",
         "apply",
-        NETWORK + TEMPLATE % ("subnetwork = google_compute_subnetwork.s.id", 3),
+        _SMALL_NETWORK,
+        _SMALL_NETWORK,
+        {OURS: 1, UPSTREAM: 1, EAGER: 1},
     ),
-    "vm-1": _both("Plan: 1 VM", "plan", _vms(1)),
-    "clusters-50": _both("Plan: 50 clusters", "plan", CLUSTERS % (50, 2)),
-    "vms-100": _both("Plan: 100 VMs", "plan", _vms(100)),
-    "records-1000": _both("Plan: 1,000 record sets", "plan", ZONE + RECORD_SETS),
-    "vms-1000": _both("Plan: 1,000 VMs", "plan", _vms(1000)),
-    "nodes-100": Workload("Plan: 100 nodes and their records", "plan", _published(100), None),
-    "nodes-1000": Workload("Plan: 1,000 nodes and their records", "plan", _published(1000), None),
-    "map-1000": Workload("Plan: a map of 1,000 names", "plan", ZONE + RECORD_MAP % 1000, None),
+    "vm-1": _plan("1 VM", _vms(1), 7, ZIP),
+    "clusters-50": _plan("50 clusters", CLUSTERS % (50, 2), 5),
+    "vms-100": _plan("100 VMs", _vms(100), 5),
+    "records-1000": _plan("1,000 record sets", ZONE + RECORD_SETS, 2),
+    "vms-1000": _plan("1,000 VMs", _vms(1000), 1),
+    "nodes-100": _our_plan("100 nodes and their records", _published(100)),
+    "nodes-1000": _our_plan("1,000 nodes and their records", _published(1000)),
+    "map-1000": _our_plan("a map of 1,000 names", ZONE + RECORD_MAP % 1000),
     # With its NS and SOA records, that is the 10,000 record sets that Google allows a zone by default.
-    "map-9998": Workload("Plan: a map of 9,998 names", "plan", ZONE + RECORD_MAP % 9998, None),
+    "map-9998": _our_plan("a map of 9,998 names", ZONE + RECORD_MAP % 9998),
 }
