@@ -56,8 +56,14 @@ resource "google_compute_instance_from_template" "compute_instance" {
 
   source_instance_template = var.instance_template
   merge_with_template      = true
+  keep_if_template_matches = var.keep_if_template_matches
   external_ip              = var.external_ip == false ? false : null
 
+  machine_type              = var.machine_type
+  allow_stopping_for_update = var.allow_stopping_for_update
+
+  metadata            = var.metadata
+  tags                = var.tags
   labels              = var.labels
   resource_policies   = var.resource_policies
   deletion_protection = var.deletion_protection

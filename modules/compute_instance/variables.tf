@@ -45,6 +45,36 @@ variable "hostname_suffix_separator" {
   default     = "-"
 }
 
+variable "machine_type" {
+  description = "A machine type in place of the template's. A change resizes each VM, and needs allow_stopping_for_update."
+  type        = string
+  default     = null
+}
+
+variable "allow_stopping_for_update" {
+  description = "Let an apply stop each VM, and start it again, for a change that needs that."
+  type        = bool
+  default     = null
+}
+
+variable "keep_if_template_matches" {
+  description = "When instance_template changes, replace a VM only if something that it inherits differs."
+  type        = bool
+  default     = null
+}
+
+variable "metadata" {
+  description = "Keys and values to lay over the template's. The key startup-script gives the VMs a script of their own."
+  type        = map(string)
+  default     = null
+}
+
+variable "tags" {
+  description = "Network tags to add to the template's."
+  type        = list(string)
+  default     = null
+}
+
 variable "labels" {
   description = "Labels to lay over the template's."
   type        = map(string)

@@ -135,6 +135,7 @@ resource "google_compute_instance_template" "tpl" {
     preemptible                 = local.reclaimable
     automatic_restart           = !local.reclaimable && var.automatic_restart != false
     on_host_maintenance         = local.can_migrate ? var.on_host_maintenance : "TERMINATE"
+    maintenance_interval        = var.maintenance_interval
     provisioning_model          = var.spot ? "SPOT" : null
     instance_termination_action = var.spot ? var.spot_instance_termination_action : null
   }

@@ -155,16 +155,10 @@ variable "on_host_maintenance" {
   default     = "MIGRATE"
 }
 
-# tflint-ignore: terraform_unused_declarations
 variable "maintenance_interval" {
-  description = "Not supported: only Compute's beta API has it."
+  description = "How often each VM's host is serviced, such as PERIODIC. Setting it makes the template use Compute's beta API."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.maintenance_interval == null
-    error_message = "The variable maintenance_interval is not supported, because only Compute's beta API has it. Remove it, or keep this template on terraform-google-vm's module."
-  }
 }
 
 # The service account

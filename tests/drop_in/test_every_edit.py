@@ -29,6 +29,7 @@ SAME_MEANING = {
     ("*.cluster_ipv4_cidr_block", "/14"): "The range that the environment has is of that size.",
     ("*.image_version", "composer-2-airflow-2"): "An alias matches the version that it could have given.",
     ("*.image_version", "composer-latest-airflow-2.10"): "An alias matches the version that it could have given.",
+    ("*.performance_monitoring_unit", "None"): "STANDARD is Google's default.",
     ("rrdatas", str(["192.0.2.2", "192.0.2.1"])): "The values of a record set have no order.",
     ("rrdatas", str(["10 MX.example."])): "A domain name has no letter case.",
 }
@@ -36,6 +37,7 @@ SAME_MEANING = {
 
 INCIDENTAL = {
     "lastStopTimestamp": "Some updates stop the VM.",
+    "networkInterfaces.macAddress": "It follows from the next free address.",
     "statusHistory": "A cluster lists the states that it has been in.",
     "*.managedGroupConfig.*": "Dataproc picks these names.",
     "*[iI]pv6*Prefix": "Google picks the next free range.",

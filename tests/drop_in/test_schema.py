@@ -20,6 +20,19 @@ DEPARTURES = {
     },
     # `spark_standalone_config` may stand in its place.
     "google_dataproc_autoscaling_policy": {"basic_algorithm.yarn_config should have min_items = 1"},
+    # Upstream only reports these. They are arguments here, whose values are kept while they are omitted.
+    "google_compute_instance_from_template": {"network_interface.parent_nic_name should have optional = False"},
+    "google_compute_instance_template": {
+        f"network_interface.{path} should have optional = False"
+        for path in (
+            "parent_nic_name",
+            "access_config.public_ptr_domain_name",
+            "ipv6_access_config.external_ipv6",
+            "ipv6_access_config.external_ipv6_prefix_length",
+            "ipv6_access_config.name",
+            "ipv6_access_config.public_ptr_domain_name",
+        )
+    },
 }
 
 

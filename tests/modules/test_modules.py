@@ -182,15 +182,37 @@ def test_the_template_module_passes_its_variables_on(workspace, sandbox):
     space.assert_empty_plan()
 
 
+@pytest.mark.usefixtures("subnets")
+@pytest.mark.parametrize("cli", ["tofu", "terraform"])
+def test_a_vm_is_resized_and_given_its_own_script_without_a_rebuild(workspace, sandbox, cli):
+    template = TEMPLATE | {"maintenance_interval": "PERIODIC", "tags": ["ssh"]}
+    space = configure(workspace(cli), {"web": {}}, template)
+    space.apply()
+    before = live_vms(sandbox)["web-001"]
+    own = {
+        "machine_type": "n2-standard-8",
+        "allow_stopping_for_update": True,
+        "keep_if_template_matches": True,
+        "metadata": {"startup-script": "echo own"},
+        "tags": ["web"],
+    }
+    configure(space, {"web": own}, template | {"description": "The same VM"}).apply()
+    vm = sandbox.api("GET", "/compute/beta/projects/demo/zones/us-central1-a/instances/web-001")
+    assert (vm["id"], vm["status"], layout(vm)) == (before["id"], "RUNNING", layout(before))
+    assert vm["machineType"].endswith("/n2-standard-8")
+    assert vm["metadata"]["items"] == [{"key": "startup-script", "value": "echo own"}]
+    assert (vm["tags"]["items"], vm["scheduling"]["maintenanceInterval"]) == (["ssh", "web"], "PERIODIC")
+    space.assert_empty_plan()
+
+
 def test_what_cannot_be_done_is_refused_with_a_message(workspace):
-    template = TEMPLATE | {"maintenance_interval": "PERIODIC", "vlan": 5, "additional_networks_str": "{"}
+    template = TEMPLATE | {"vlan": 5, "additional_networks_str": "{"}
     vms = {
         "typo": {"network_interfaces": {"1": {"subnet": "back"}}},
         "named": {"network_interfaces": {"nic1": {}}},
     }
     output = configure(workspace(), vms, template).fails("validate")
     for message in (
-        "maintenance_interval is not supported",
         "vlan is not supported",
         "must be a JSON list of objects",
         "may set only network",

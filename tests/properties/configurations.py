@@ -25,6 +25,8 @@ _BY_NAME = {
     "region": ("us-central1",),
     "location": ("us-central1", "europe-west1"),
     "zone": ("us-central1-a", "us-central1-b"),
+    "parent_nic_name": ("nic0", "nic1"),
+    "partner_metadata": tuple((key, f'{{"entries": {{"n": {n}}}}}') for key in _KEYS[:2] for n in (1, 2)),
     "managed_zone": ("alpha", "beta"),
     "members": ("user:ada@example.com", "group:team@example.com"),
     "namespace_url": tuple(f"projects/demo/locations/us-central1/namespaces/{name}" for name in ("alpha", "beta")),

@@ -111,6 +111,10 @@ def _instance(create_steps, create):
     for interface, block in zip(instance.get("networkInterfaces", ()), known["network_interface"], strict=False):
         project = block["subnetwork_project"] or known["project"]
         interface.setdefault("subnetwork", f"projects/{project}/regions/us-central1/subnetworks/inherited")
+        # A policy is sent after the create. An access config holds it, if only an inherited one.
+        if policy := block["security_policy"]:
+            configs = interface.get("accessConfigs") or interface.setdefault("ipv6AccessConfigs", [{}])
+            configs[0]["securityPolicy"] = policy
     return instance
 
 

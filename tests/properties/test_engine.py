@@ -8,10 +8,11 @@ from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from stratiform.catalog import RESOURCES
+from stratiform.engine.equivalence import accepts
 from stratiform.engine.validate import validate
 from stratiform.schema import Kind, Read
 from stratiform.services.dataproc.cluster.paths import LIFETIMES
-from stratiform.values import UNKNOWN, clone, describe, lookup
+from stratiform.values import UNKNOWN, clone, describe, known, lookup
 from tests.properties.configurations import candidates, configurations
 from tests.properties.echo import BOOT_DISK, echoed
 from tests.properties.responses import SCHEMAS, response, thinned
@@ -70,6 +71,15 @@ def argument_paths(fields, config, above=()):
         if field.fields and value:
             for index, item in enumerate(value):
                 yield from argument_paths(field.fields, item, (*above, field.name, index))
+
+
+def only_unreported(change):
+    """Whether all that differs is what Google never reports, such as the key in a list of attached disks."""
+    field = change.field
+    if field.key and known(change.new):
+        reported = field._replace(fields=tuple(each for each in field.fields if each.read is not Read.NEVER))
+        return accepts(reported, change.new, change.old)
+    return field.read is Read.NEVER
 
 
 def assert_well_typed(fields, state):
@@ -141,7 +151,7 @@ def test_a_matching_configuration_neither_replaces_nor_writes_after_an_import(ty
     assert not imported.errors
     assert not plan.replace, changes(plan)
     imported.converge(config)
-    sent = [change for change in plan.changes if change.field.api and change.field.read is not Read.NEVER]
+    sent = [change for change in plan.changes if change.field.api and not only_unreported(change)]
     # A lifetime cannot be read back, and recording it in state takes the place of the time that Google made of it.
     assert not [change.path for change in sent if change.new or change.field.name not in LIFETIMES.values()]
 

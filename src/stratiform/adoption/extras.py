@@ -49,7 +49,8 @@ def _references(module: Module) -> Iterator[tuple[Resource, str]]:
             if len(names) > 2 and (resource := resources.get((names[0], names[1]))):
                 fields = RESOURCES[resource.type].resource.by_path
                 along = (fields.get(".".join(names[2:end])) for end in range(3, len(names) + 1))
-                if field := next((field for field in along if field and field.not_in_upstream), None):
+                lacking = (field for field in along if field and field.not_in_upstream and not field.output_in_upstream)
+                if field := next(lacking, None):
                     way_out = f"Read `{field.alias_of}`" if field.alias_of else "Remove the reference"
                     reason = f"Upstream has no `{field.path}`, which is read at {file.place(offset)}."
                     yield resource, f"{reason} {way_out}, and run `leave` again."

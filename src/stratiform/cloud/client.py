@@ -85,10 +85,10 @@ class Client:
     def get(self, path: str, query: Query = None) -> Json:
         return self.ask("GET", path, query=query)
 
-    def find(self, path: str) -> Json | None:
+    def find(self, path: str, query: Query = None) -> Json | None:
         """The object, or None if Google says that there is none."""
         try:
-            found = self.get(path)
+            found = self.get(path, query)
         except ApiError as error:
             if error.not_found:
                 return None

@@ -1,5 +1,6 @@
 """Reading an object into state: for a refresh, an import, or the end of an apply."""
 
+from copy import copy
 from typing import NamedTuple
 
 from stratiform.engine import beta
@@ -11,7 +12,7 @@ from stratiform.engine.provider import Provider
 from stratiform.engine.reconcile.transitions import state_of
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Reading, Session
-from stratiform.schema import LOCAL, REPLACE, FromProvider, Resource
+from stratiform.schema import LOCAL, REPLACE, SERVER, Field, FromProvider, Kind, Resource
 from stratiform.values import Diagnostics, Json, State, describe, find_all, known
 
 
@@ -59,6 +60,8 @@ def observe(kind: ResourceType, lookup: Lookup, live: Json) -> tuple[State, Priv
     state = state_of(kind, Reading(live, before, lookup.prior, lookup.private, lookup.purpose))
     if not lookup.beta:
         beta.keep_stored(resource, state, before)
+    elif resource.v1_fields:
+        _add_what_beta_lacks(kind, lookup, state)
     if before is None:
         # A data source has no earlier state, only the arguments that found the object.
         state.update({name: value for name, value in lookup.state.items() if value})
@@ -80,6 +83,14 @@ def default_local_arguments(resource: Resource, settings: State, state: State) -
             state[field.name] = default if known(default) else None
 
 
+def _add_what_beta_lacks(kind: ResourceType, lookup: Lookup, state: State) -> None:
+    v1 = copy(lookup)
+    v1.beta = False
+    if live := kind.fetch(v1):
+        reading = Reading(live, lookup.state, lookup.prior, lookup.private, lookup.purpose)
+        beta.take_from_v1(kind.resource, state, state_of(kind, reading))
+
+
 def _without_removed_keys(resource: Resource, state: State, private: PrivateState) -> PrivateState:
     owned = private[OWNED_KEYS]
     for field in resource.shared_maps if owned else ():
@@ -98,7 +109,14 @@ def _note_what_google_filled(resource: Resource, stored: State, state: State, pr
         for change in diff(resource.fields, stored, state)
         if not change.old
         and change.field.update is REPLACE
-        and change.field.default is None
+        and _is_cleared_when_omitted(resource, change.field)
         and (change.field.not_in_upstream or not private[IMPORTING])
     }
     return private.set(FILLED, sorted(filled.union(private[FILLED])))
+
+
+def _is_cleared_when_omitted(resource: Resource, field: Field) -> bool:
+    """An extra that Google owns still goes with its block, unless Google owns that too."""
+    block = resource.by_path.get(field.path.rpartition(".")[0])
+    goes_with_block = block is not None and block.kind is Kind.BLOCK and block.default is not SERVER
+    return field.default is None or (field.default is SERVER and field.not_in_upstream and goes_with_block)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from stratiform.engine import beta
 from stratiform.engine.clean import clean
 from stratiform.engine.merge import omitted
 from stratiform.schema import Declaration, Field, Kind, Resource
@@ -29,7 +30,10 @@ def doubts(resource: Resource, config: State) -> list[Doubt]:
 
 
 def _all_problems(declaration: Declaration, config: State) -> Iterator[Problem]:
-    return _problems(declaration.fields, declaration.rules, config, clean(declaration.fields, config), ())
+    cleaned = clean(declaration.fields, config)
+    yield from _problems(declaration.fields, declaration.rules, config, cleaned, ())
+    if isinstance(declaration, Resource) and declaration.v1_fields:
+        yield from beta.doubts(declaration, cleaned)
 
 
 def _problems(

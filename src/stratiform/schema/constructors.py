@@ -28,7 +28,9 @@ class _Options(TypedDict, total=False):
     sensitive: bool
     deprecated: bool
     beta: bool
+    not_in_beta: bool
     not_in_upstream: bool
+    output_in_upstream: bool
     upstream_ignores_edits: bool
 
 

@@ -133,6 +133,10 @@ class Field(NamedTuple):
 
     The fields inside a beta block need no mark of their own.
     """
+    not_in_beta: bool = False
+    """Only v1 has it, so a resource that uses the beta API reads it from v1 and cannot write it."""
+    output_in_upstream: bool = False
+    """With `not_in_upstream`: upstream has no such argument, but has an attribute of this name."""
 
     @property
     def computed(self) -> bool:

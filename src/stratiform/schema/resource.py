@@ -182,6 +182,10 @@ class Resource(Declaration):
         return [field for field in self.by_path.values() if field.beta]
 
     @cached_property
+    def v1_fields(self) -> list[Field]:
+        return [field for field in self.by_path.values() if field.not_in_beta]
+
+    @cached_property
     def _arguments(self) -> list[Field]:
         aliases = tuple(f"{alias.path}." for alias in self.aliases)
         return [field for field in self.by_path.values() if not field.output and not field.path.startswith(aliases)]

@@ -19,7 +19,8 @@ def prepare(sandbox):
     network = {"name": "inner", "autoCreateSubnetworks": False, "enableUlaInternalIpv6": True}
     world.do("POST", f"{PROJECT}/global/networks", network | {"internalIpv6Range": "fd20:1:2::/48"})
     dual = {"stackType": "IPV4_IPV6"}
-    world.subnet("inner", "inner", 11, **dual, ipv6AccessType="INTERNAL", internalIpv6Prefix="fd20:1:2:3::/64")
+    inner = {"internalIpv6Prefix": "fd20:1:2:3::/64", "secondaryIpRanges": [{"rangeName": "six", "ipVersion": "IPV6"}]}
+    world.subnet("inner", "inner", 11, **dual, ipv6AccessType="INTERNAL", **inner)
     world.subnet("outer", "back", 12, **dual, ipv6AccessType="EXTERNAL", externalIpv6Prefix="2001:db8:0:1::/64")
     world.do("POST", f"/compute/v1/{REGION}/addresses", {"name": "fixed", "address": "203.0.113.7"})
     ranges = [{"rangeName": "pods", "ipCidrRange": "10.113.0.0/16"}]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stratiform.engine.equivalence import same
+from stratiform.engine.equivalence import pair_by_key, same
 from stratiform.engine.labels import merge_keys
 from stratiform.engine.merge import omitted
 from stratiform.engine.private_state import APPLIED, FILLED, GIVEN, OWNED_KEYS, RESOLVED, PrivateState
@@ -168,19 +168,17 @@ def _keyed_arguments(
     for field, path in _arguments(resource.fields, config, ()):
         if not field.key:
             continue
-        key = resource.by_path[f"{field.path}.{field.key}"]
-        wanted, *rest = (_members(state, path) for state in (config, *others))
-        for block in (block for block in wanted if block[key.name] is not UNKNOWN):
-            name = block[key.name]
-            partners = [first([each for each in blocks if same(key, name, each[key.name])]) for blocks in rest]
+        wanted, *rest = (_members(field, lookup(state, path)) for state in (config, *others))
+        partners = [[{} if at is None else each[at] for at in pair_by_key(field, wanted, each)] for each in rest]
+        for blocks in zip(wanted, *partners, strict=True):
             for child in filter(_stands_when_removed, field.fields):
-                values = [each.get(child.name) for each in (block, *partners)]
-                yield child, describe((*path, Key(name), child.name)), values
+                name = describe((*path, Key(blocks[0][field.key]), child.name))
+                yield child, name, [block.get(child.name) for block in blocks]
 
 
-def _members(state: State | None, path: Path) -> list[State]:
-    blocks = lookup(state, path)
-    return [block for block in blocks if block is not UNKNOWN] if isinstance(blocks, list) else []
+def _members(field: Field, blocks: Value) -> list[State]:
+    """The blocks whose key is known."""
+    return [block for block in blocks if known(lookup(block, (field.key,)))] if isinstance(blocks, list) else []
 
 
 def _blocks_left_to_google(fields: tuple[Field, ...], config: State, path: Path) -> Iterator[str]:

@@ -13,7 +13,7 @@ from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.engine.steps import Query, Record
 from stratiform.engine.transition import Transition
-from stratiform.schema import Method, Patch
+from stratiform.schema import Method
 from stratiform.values import Json, Problem, State, clone, copy_at, describe
 
 _BRIEF_SECONDS = 5
@@ -56,11 +56,13 @@ class Run:
         if self.verb != "update" or not self.resource.beta_fields:
             return
         self.needs_beta = beta.is_written(self.transition)
-        patches = {change.field.update for change in self.transition.changes}
-        if not self.lookup().beta and any(isinstance(patch, Patch) and patch.overwrites for patch in patches):
+        at_risk = beta.overwritten(self.transition, self.resource.beta_fields)
+        if at_risk and not self.lookup().beta:
             self.needs_beta = True
             live = self.live()
-            self.needs_beta = beta.has_values(self.resource, self.transition.decode(live, self.planned))
+            self.needs_beta = beta.has_values(at_risk, self.transition.decode(live, self.planned))
+        if self.lookup().beta:
+            beta.refuse_losing_v1_values(self.transition)
 
     def start_clock(self, at_least: float = 0) -> None:
         self.session.deadline = pending.deadline_for(self.session, self.resource, self.planned, self.verb, at_least)

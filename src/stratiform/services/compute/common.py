@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
-from stratiform.engine import Session
+from stratiform.engine import Lookup, Session
 from stratiform.schema import REPLACE, Method, Read, RequestId, Response, block, mapping, text
-from stratiform.values import Doubt, Problem, State, known
+from stratiform.values import Doubt, Json, Problem, State, known
 
 
 def method(http: str, path: str, fingerprint: str = "") -> Method:
     """Every write to Compute Engine takes a request id, and returns one of its operations."""
     return Method(http, path, Response.COMPUTE_OPERATION, RequestId.QUERY, fingerprint)
+
+
+def find_with_partner_metadata(lookup: Lookup) -> Json | None:
+    """A VM or a template. The beta API shows partner metadata only in its full view."""
+    if lookup.beta:
+        return lookup.api.find(lookup.path, {"view": "FULL"})
+    return lookup.find(lookup.path, lookup.resource.listed_as)
 
 
 def own_or_providers(session: Session, config: State, name: str) -> str:

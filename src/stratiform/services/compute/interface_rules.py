@@ -20,7 +20,7 @@ class _Placement(NamedTuple):
     subnet: _Name | None
     attachment: _Name | None
     parent: int
-    """A dynamic interface rides on the last vNIC before it, and a vNIC is its own parent."""
+    """A dynamic interface rides on the vNIC that it names, or else on the last before it. A vNIC is its own parent."""
     vlan: Value
     rdma: bool
     automatic: bool
@@ -87,16 +87,19 @@ def _missing_anchor(placements: list[_Placement], one: _Placement, other: _Place
 
 
 def _placements(interfaces: list[State], project: Value, partial: bool) -> Iterator[_Placement]:
-    parent = 0
+    vnics: dict[str, int] = {}
     for position, interface in enumerate(interfaces):
-        parent = parent if interface.get("vlan") else position
+        vlan, named = interface.get("vlan"), interface.get("parent_nic_name")
+        if not vlan:
+            vnics[f"nic{len(vnics)}"] = position
+        last = max(vnics.values(), default=0)
         yield _Placement(
             position,
             _name(interface.get("network"), project),
             _name(interface.get("subnetwork"), interface.get("subnetwork_project") or project),
             _name(interface.get("network_attachment"), project),
-            parent,
-            interface.get("vlan"),
+            vnics.get(named or "", last) if vlan else position,
+            UNKNOWN if vlan and named is UNKNOWN else vlan,
             rdma=interface.get("nic_type") in (*_RDMA, UNKNOWN) or (partial and not interface.get("nic_type")),
             automatic=not partial and not interface.get("subnetwork"),
         )

@@ -96,7 +96,7 @@ def _machine(config: State) -> _Findings:
 
 def _interfaces(config: State) -> _Findings:
     for path, interface in _blocks(config, "network_interface"):
-        for name in ("ipv6_access_config", "ipv6_address"):
+        for name in ("ipv6_access_config", "ipv6_address", "alias_ipv6_range"):
             if _value(interface, name) and interface["stack_type"] == "IPV4_ONLY":
                 yield (*path, name), "an IPV4_ONLY interface has no IPv6 address"
 
@@ -111,8 +111,10 @@ def _disks(config: State, zone: str | None) -> _Findings:
             yield path, "a boot disk needs `source_image`, `source_snapshot` or `source`"
     for path, disk in new:
         yield from _new_disk(path, disk, "size", "type", ("image", "snapshot"))
+    has_zone = "zone" in config and known(config["zone"])
+    for path, disk in (*templated, *new):
         zones = set(map(last_segment, _value(disk, "replica_zones") or ()))
-        if zones and (len(zones) != 2 or (known(config["zone"]) and zone not in zones)):
+        if zones and (len(zones) != 2 or (has_zone and zone not in zones)):
             yield (*path, "replica_zones"), "a regional disk has two zones, one of which is the VM's"
     sources = ("source_image_encryption_key", "source_snapshot_encryption_key")
     keys = [found for path, disk in (*templated, *new) for name in sources for found in _blocks(disk, name, path)]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from stratiform.schema import SERVER, Change, Codec, block, blocks, flag, integer, string_set, strings, text
-from stratiform.schema.checks import RFC3339, at_least, between
+from stratiform.schema import SERVER, Change, Codec, Read, block, blocks, flag, integer, string_set, strings, text
+from stratiform.schema.checks import RFC3339, Check, at_least, between, liftable, matches
 from stratiform.schema.codecs import INT64, SCOPES, TIMESTAMP, UPPER_CASE, by
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import last_segment
-from stratiform.values import UNKNOWN, Problem, State, known
+from stratiform.values import UNKNOWN, Doubt, Problem, State, known
 
 _DEFAULT_ACCOUNT = "default"
 BARE_NAME = Codec(encode=lambda value, _: last_segment(value), same=by(last_segment))
@@ -24,6 +24,9 @@ _EMAIL = Codec(
     )
 )
 _WITHOUT_IDLE_GPUS = Codec(encode=lambda gpus, _: [gpu for gpu in gpus if gpu.get("acceleratorCount")] or None)
+_UNLESS_ZERO = Codec(encode=lambda span, _: span or None)
+_HOST_ERROR_TIMEOUT = Check("0, or from 90 to 330 in steps of 30", lambda value: value in (0, *range(90, 331, 30)))
+_IDENTITY = matches(r"\S+", "an identity with no spaces")
 
 
 def _attached(gpus: list[State] | None) -> list[tuple[str, int]]:
@@ -53,6 +56,13 @@ def _preemptible_never_restarts(config: State) -> Iterator[Problem]:
         yield Problem("Conflicting arguments", detail, ("on_host_maintenance",))
 
 
+def _only_spot_gets_notice(config: State) -> Iterator[Doubt]:
+    notice = config["preemption_notice_duration"]
+    if notice and known(notice) and notice[0]["seconds"] and config["provisioning_model"] == "STANDARD":
+        detail = "`preemption_notice_duration` is only for a `provisioning_model` of SPOT."
+        yield Doubt("Google may refuse this preemption_notice_duration", detail, ("preemption_notice_duration",))
+
+
 def _reservation_fits_type(config: State) -> Iterator[Problem]:
     kind, named = config["type"], config["specific_reservation"]
     if kind is not UNKNOWN and named is not UNKNOWN and bool(named) != (kind == "SPECIFIC_RESERVATION"):
@@ -67,12 +77,13 @@ _SPAN = (
 )
 
 SCHEDULING = block("scheduling", "Where the VM may run, and what happens when its host needs it gone.", default=SERVER,
-                   rules=(_preemptible_never_restarts, conflicts("max_run_duration", "termination_time")), fields=[
+        rules=(_preemptible_never_restarts, conflicts("max_run_duration", "termination_time"), _only_spot_gets_notice),
+        fields=[
     flag("automatic_restart", "Start it again after Google has stopped it.", default=True, send_zero=True),
     text("on_host_maintenance", "Whether it moves or stops when its host is serviced.",
          default=SERVER, choices=("MIGRATE", "TERMINATE")),
     flag("preemptible", "Let Google take it back at any time, for a lower price.", default=False, send_zero=True),
-    text("provisioning_model", "How its capacity is obtained, such as STANDARD or SPOT.",
+    text("provisioning_model", "How its capacity is obtained: STANDARD, SPOT, FLEX_START or RESERVATION_BOUND.",
          default=SERVER, codec=UPPER_CASE),
     text("instance_termination_action", "What happens when it is taken back or its time is up.",
          choices=("STOP", "DELETE")),
@@ -91,6 +102,31 @@ SCHEDULING = block("scheduling", "Where the VM may run, and what happens when it
              required=True, choices=("IN", "NOT_IN"), upstream_ignores_edits=True),
         string_set("values", "Values of that label.", required=True, upstream_ignores_edits=True),
     ]),
+    block("graceful_shutdown", "Time for its programs to finish before a stop or a delete.",
+            not_in_upstream=True, fields=[
+        flag("enabled", "Whether they get that time.", required=True, send_zero=True),
+        block("max_duration", "The longest that they get.", [
+            integer("seconds", "Whole seconds.",
+                    required=True, send_zero=True, codec=INT64, check=liftable(between(1, 3600), at_least(0))),
+            integer("nanos", "Nanoseconds on top of those. Google does not keep them.",
+                    read=Read.NEVER, check=between(0, 999_999_999)),
+        ]),
+    ]),
+    block("preemption_notice_duration", "How long a Spot VM is warned before its shutdown begins.", _SPAN,
+          codec=_UNLESS_ZERO, not_in_upstream=True, upstream_ignores_edits=True),
+    flag("skip_guest_os_shutdown", "Cut the power at a stop, without waiting for the operating system.",
+         not_in_upstream=True, upstream_ignores_edits=True),
+    integer("host_error_timeout_seconds", "How long its host may be silent before it counts as failed.",
+            check=liftable(_HOST_ERROR_TIMEOUT, at_least(0)), not_in_upstream=True),
+    text("maintenance_interval", "How often its host is serviced.",
+         choices=("AS_NEEDED", "PERIODIC", "RECURRENT"), beta=True, not_in_upstream=True),
+    integer("maintenance_freeze_duration_hours", "For how many hours after its creation its host is not serviced.",
+            default=SERVER, check=at_least(0), beta=True, not_in_upstream=True),
+    flag("expose_host_topology", "Show a hash of its physical host's id in its status.",
+         default=SERVER, not_in_upstream=True),
+    text("protection_tier", "Whether it keeps running on spare power and cooling when the data centre's fail.",
+         default=SERVER, choices=("PROTECTION_TIER_STANDARD", "PROTECTION_TIER_CAPACITY_OPTIMIZED"),
+         absent_means="PROTECTION_TIER_STANDARD", not_in_beta=True, not_in_upstream=True),
 ])
 
 SERVICE_ACCOUNT = block("service_account", "The identity that programs on the VM act as.",
@@ -117,6 +153,13 @@ CONFIDENTIAL_INSTANCE_CONFIG = block("confidential_instance_config", "Encryption
         default=SERVER, fields=[
     flag("enable_confidential_compute", "Encrypt it with AMD SEV."),
     text("confidential_instance_type", "The technology, such as SEV, SEV_SNP or TDX.", codec=UPPER_CASE),
+    block("confidential_paravisor_config", "The paravisor, a trusted layer that runs beneath the operating system.",
+            default=SERVER, not_in_beta=True, not_in_upstream=True, fields=[
+        text("confidential_tpm_type", "Whether it provides a Trusted Platform Module.",
+             default=SERVER, choices=("EPHEMERAL", "NO_CC_TPM")),
+        text("sev_snp_irq_mode", "Whether the host is limited in the interrupts that it may inject.",
+             default=SERVER, choices=("RESTRICTED", "UNRESTRICTED")),
+    ]),
 ])
 
 ADVANCED_MACHINE_FEATURES = block("advanced_machine_features", "Processor and firmware settings.", [
@@ -125,7 +168,7 @@ ADVANCED_MACHINE_FEATURES = block("advanced_machine_features", "Processor and fi
     integer("threads_per_core", "Threads on each physical core; 1 turns multithreading off.", check=at_least(0)),
     integer("visible_core_count", "How many physical cores the guest sees.", check=at_least(0)),
     text("performance_monitoring_unit", "Which hardware counters the guest may read.",
-         choices=("STANDARD", "ENHANCED", "ARCHITECTURAL")),
+         choices=("STANDARD", "ENHANCED", "ARCHITECTURAL"), absent_means="STANDARD"),
     text("turbo_mode", "Run every core at its top frequency.", choices=("ALL_CORE_MAX",), upstream_ignores_edits=True),
 ])
 
@@ -144,4 +187,26 @@ NETWORK_PERFORMANCE_CONFIG = block("network_performance_config", "Network bandwi
     text("total_egress_bandwidth_tier", "The tier for outgoing traffic. TIER_1 needs gVNIC.",
          required=True, choices=("TIER_1", "DEFAULT"), absent_means="DEFAULT"),
 ])
+
+WORKLOAD_IDENTITY_CONFIG = block("workload_identity_config", "The managed identity of the VM's workload.",
+        not_in_upstream=True, fields=[
+    text("identity", "Its SPIFFE id.", read=Read.IF_PRESENT, check=_IDENTITY),
+    flag("identity_certificate_enabled", "Issue certificates for it to the VM.", read=Read.IF_PRESENT),
+    text("identity_type", "The kind of identity.",
+         default=SERVER, read=Read.IF_PRESENT, choices=("SERVICE_ACCOUNT", "AGENT_IDENTITY")),
+])
+
+LOCAL_SSD_ENCRYPTION_MODE = text("local_ssd_encryption_mode",
+        "How local SSDs are encrypted. With an ephemeral key, their data cannot be recovered after a crash.",
+        default=SERVER, choices=("STANDARD_ENCRYPTION", "EPHEMERAL_KEY_ENCRYPTION"),
+        absent_means="STANDARD_ENCRYPTION", not_in_upstream=True)
+
+PRIVATE_IPV6_GOOGLE_ACCESS = text("private_ipv6_google_access", "How the VM and Google's APIs meet over private IPv6.",
+        default=SERVER, absent_means="INHERIT_FROM_SUBNETWORK", not_in_upstream=True,
+        choices=("INHERIT_FROM_SUBNETWORK", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE",
+                 "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"))
+
+POST_KEY_REVOCATION_ACTION_TYPE = text("post_key_revocation_action_type",
+        "Whether the VM shuts down once its encryption key is revoked. Prefer `key_revocation_action_type`.",
+        default=SERVER, choices=("NOOP", "SHUTDOWN"), absent_means="NOOP", beta=True, not_in_upstream=True)
 # fmt: on

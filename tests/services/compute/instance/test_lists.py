@@ -121,3 +121,13 @@ def test_a_list_that_cannot_be_put_back_is_named(world, driver, sandbox):
     sandbox.fault(method="POST", path="addResourcePolicies", action="error", status=400)
     assert "could not be undone" in vm.apply(config | {"resource_policies": ["weekly"]}).warnings
     assert vm.state["resource_policies"] == []
+
+
+def test_the_key_of_an_imported_vms_disk_is_only_recorded(world, driver):
+    key = "SGVsbG8gZnJvbSBHb29nbGUgQ2xvdWQgUGxhdGZvcm0="
+    world.disk("secret", diskEncryptionKey={"rawKey": key})
+    config = world.config(attached_disk={"source": "secret", "disk_encryption_key_raw": key})
+    driver.create(VM, config)
+    world.verbs()
+    imported = driver.resource(VM).import_("vm").converge(config)
+    assert (imported.state["attached_disk"][0]["disk_encryption_key_raw"], world.verbs()) == (key, [])

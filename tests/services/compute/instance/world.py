@@ -45,7 +45,7 @@ class World:
         }
         self.do("POST", f"/compute/v1/projects/{project}/regions/us-central1/subnetworks", body | more)
 
-    def template(self, name="three", *, project="demo", scope="global", **properties):
+    def template(self, name="three", *, project="demo", scope="global", version="v1", **properties):
         """Makes a template with three interfaces, the first with an external address, and returns its path."""
         usual = {
             "machineType": "n2-standard-4",
@@ -68,7 +68,7 @@ class World:
             "tags": {"items": ["ssh"]},
         }
         collection = f"projects/{project}/{scope}/instanceTemplates"
-        self.do("POST", f"/compute/v1/{collection}", {"name": name, "properties": usual | properties})
+        self.do("POST", f"/compute/{version}/{collection}", {"name": name, "properties": usual | properties})
         return f"{collection}/{name}"
 
     def config(self, **more):
@@ -83,6 +83,9 @@ class World:
 
     def vm(self, name="vm"):
         return self.sandbox.api("GET", f"{ZONE}/instances/{name}")
+
+    def beta_vm(self, name="vm"):
+        return self.sandbox.api("GET", f"{ZONE.replace('v1', 'beta')}/instances/{name}", view="FULL")
 
     def subnets(self, name="vm"):
         return [last_segment(interface["subnetwork"]) for interface in self.vm(name)["networkInterfaces"]]

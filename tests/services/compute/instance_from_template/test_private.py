@@ -57,3 +57,14 @@ def test_what_was_recorded_of_the_template_decides(world, driver):
     assert "machineType" in vm.warnings
     vm.private = stored(outdated=["machineType"])
     assert vm.action(config) == "replace" and "which differs in machineType" in vm.warnings
+
+
+def test_a_waived_interface_that_lacks_later_arguments_does_not_replace(world, driver):
+    config = world.config(**MERGE)
+    vm = driver.create(VM, config)
+    edited = config | {"network_interface": [{}, {}, {}, {"subnetwork": "spare", "access_config": {}}]}
+    assert vm.action(edited) == "replace"
+    access = {"nat_ip": None, "network_tier": None, "public_ptr_domain_name": None}
+    block = {"subnetwork": "spare", "network": None, "alias_ip_range": [], "access_config": [access]}
+    vm.private = stored(waived={"network_interface[3]": block})
+    assert vm.action(edited) == "none"

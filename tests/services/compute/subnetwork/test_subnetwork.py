@@ -2,6 +2,7 @@ import pytest
 
 from stratiform.values import UNKNOWN
 from tests.sandbox.compute.client import Compute
+from tests.services.compute.extras import forget_extras
 from tests.support.driver import problems, text_of
 
 TYPE = "google_compute_subnetwork"
@@ -172,6 +173,8 @@ def test_an_imported_subnet_stays_in_another_projects_network_with_a_warning(hos
         ({"log_config": {"metadata_fields": ["src_vpc"]}}, "CUSTOM_METADATA"),
         ({"secondary_ip_range": [PODS | {"ip_cidr_range": "fd20::/48"}]}, "must be a /64"),
         ({"secondary_ip_range": [PODS | {"ip_cidr_range": "fd20::/64", "reserved_internal_range": "a"}]}, "an IPv4"),
+        ({"secondary_ip_range": [PODS | {"ip_version": "ipv6"}]}, "must be the version of"),
+        ({"secondary_ip_range": [{"range_name": "six", "ip_collection": "ours"}]}, "gives an IPv6 range"),
         ({"params": {"resource_manager_tags": {"123/environment": "tagValues/4"}}}, "mixes the two"),
     ],
 )
@@ -210,3 +213,26 @@ def test_removing_a_secondary_ranges_addresses_is_warned_of_wherever_its_block_i
     assert subnet.action(DATA | {"secondary_ip_range": [services, {"range_name": "pods"}]}) == "none"
     assert '`secondary_ip_range["pods"].ip_cidr_range` was removed' in subnet.warnings
     assert "services" not in subnet.warnings
+
+
+def test_secondary_ipv6_ranges(driver, sandbox):
+    driver.create(
+        "google_compute_network", {"name": "main", "auto_create_subnetworks": False, "enable_ula_internal_ipv6": True}
+    )
+    picked = {"range_name": "picked", "ip_version": "IPV6"}
+    own = {"range_name": "own", "ip_cidr_range": "2001:db8:0:1::/64"}
+    delegated = own | {"ip_version": "IPV6", "ip_collection": "ours"}
+    subnet = driver.create(TYPE, DATA | {"secondary_ip_range": [PODS, picked]})
+    _, before = sandbox.api("GET", PATH)["secondaryIpRanges"]
+    subnet.converge(DATA | {"secondary_ip_range": [delegated, picked, PODS | {"ip_version": "IPV4"}]})
+    live = {each["rangeName"]: each for each in sandbox.api("GET", PATH)["secondaryIpRanges"]}
+    assert live["picked"] == before and before["ipCidrRange"].startswith("fd20:")
+    assert live["own"]["ipCollection"].endswith("projects/demo/regions/us-central1/publicDelegatedPrefixes/ours")
+    # State from before these two arguments, with a configuration that could not have them.
+    assert forget_extras(subnet).action(DATA | {"secondary_ip_range": [own, {"range_name": "picked"}, PODS]}) == "none"
+
+
+def test_an_internal_range_is_stored_in_one_spelling(create):
+    path = "projects/demo/locations/global/internalRanges/ours"
+    subnet = create(DATA | {"reserved_internal_range": f"https://networkconnectivity.googleapis.com/v1/{path}"})
+    assert subnet.state["reserved_internal_range"] == f"networkconnectivity.googleapis.com/{path}"

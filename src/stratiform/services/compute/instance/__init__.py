@@ -17,7 +17,16 @@ from stratiform.engine import (
 from stratiform.engine.identity import parse_id
 from stratiform.engine.steps import AnyStep, Steps
 from stratiform.schema import Change
-from stratiform.services.compute.instance import checks, planning, reading, status, steps
+from stratiform.services.compute.common import find_with_partner_metadata
+from stratiform.services.compute.instance import (
+    checks,
+    partner_steps,
+    planning,
+    reading,
+    security_policy,
+    status,
+    steps,
+)
 from stratiform.services.compute.instance.fields import DATA_SOURCE, INSTANCE
 from stratiform.values import Diagnostic, Json, State, amended
 
@@ -32,6 +41,7 @@ class Instance(ResourceType):
     status_steps = staticmethod(status.steps)
     refuse_status_change = staticmethod(status.refuse_status_change)
     delete_steps = staticmethod(steps.delete)
+    fetch = staticmethod(find_with_partner_metadata)
     read_related = staticmethod(reading.read_related)
     stands_for = staticmethod(reading.stands_for)
 
@@ -40,7 +50,8 @@ class Instance(ResourceType):
         raise NotImplementedError
 
     def create_steps(self, create: Transition) -> Steps:
-        return [self.insert_step(create), *status.after_create(create)]
+        settings = (*security_policy.after_create(create), *partner_steps.after_create(create))
+        return [self.insert_step(create), *settings, *status.after_create(create)]
 
     def complete_config(self, config: State, proposal: Proposal) -> None:
         planning.complete_config(config, proposal)

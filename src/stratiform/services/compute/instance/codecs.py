@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from stratiform.schema import Codec, Scope
 from stratiform.schema.codecs import SHORT_NAME, by, expand_link, link
-from stratiform.schema.spelling import last_segment, relative, segment_after
+from stratiform.schema.spelling import relative, segment_after
 from stratiform.services.compute import interfaces
 from stratiform.values import UNKNOWN, Json
 
@@ -31,11 +31,6 @@ def zonal(collection: str) -> Codec:
     )
 
 
-def held_by_name(collection: str, *, url: bool = False) -> Codec:
-    """A link of which state holds only the name, so that its project cannot be compared."""
-    return link(collection, url=url)._replace(decode=last_segment, same=by(last_segment), place=None)
-
-
 def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
     host = scope.siblings["subnetwork_project"]
     return {**scope.place, "project": "" if host is UNKNOWN else host} if host else scope.place
@@ -50,19 +45,11 @@ def _place_of_network(scope: Scope) -> Mapping[str, str]:
     return _place_of_subnetwork(scope) if host is None else {**scope.place, "project": host}
 
 
-def _access_configs(configs: list[Json], _: Scope) -> list[Json]:
-    return [
-        Json({"type": "ONE_TO_ONE_NAT"} | config | ({"setPublicPtr": True} if "publicPtrDomainName" in config else {}))
-        for config in configs
-    ]
-
-
 HOSTNAME = Codec(clean=lambda name: name.strip().lower().rstrip("."))
 KMS_KEY = Codec(decode=key_name, same=by(lambda key: relative(key_name(key))))
 NETWORK = link("global/networks")._replace(place=_place_of_network)
 SUBNETWORK = interfaces.SUBNETWORK._replace(place=_place_of_subnetwork)
 SUBNETWORK_PROJECT = interfaces.PROJECT_OF_LINK._replace(clean=SHORT_NAME.clean)
-ACCESS_CONFIGS = Codec(encode=_access_configs)
 OS_FEATURES = Codec(
     clean=lambda names: [name.upper() for name in names],
     encode=lambda names, _: [{"type": name} for name in names],

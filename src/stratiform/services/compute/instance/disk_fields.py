@@ -1,8 +1,10 @@
 """A VM's disks."""
 
-from stratiform.schema import Field, Read, block, blocks, flag, integer, mapping, strings, text
+from stratiform.schema import Codec, Field, Read, block, blocks, flag, integer, mapping, strings, text
 from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, each, link
+from stratiform.schema.spelling import in_v1
+from stratiform.services.compute import disks
 from stratiform.services.compute.instance import codecs
 from stratiform.services.compute.instance.methods import ATTACHED_DISKS, AUTO_DELETE, DISK_LABELS, DISK_SIZE
 from stratiform.services.compute.instance.rules import BOOT_DISK_RULES, DISK_RULES
@@ -49,7 +51,8 @@ BOOT_DISK = block("boot_disk", "The boot disk.", api="disks", codec=codecs.BOOT_
     *_ATTACHMENT,
     # Google reports these on the disk, not on the VM.
     block("initialize_params", "How a new disk is made.", api=None, fields=[
-        text("image", "An image or a family, by name or link.", api="sourceImage", resolves=True),
+        text("image", "An image or a family, by name or link.",
+             api="sourceImage", codec=Codec(decode=in_v1), resolves=True),
         text("snapshot", "A snapshot, by name or link.",
              api="sourceSnapshot", codec=link("global/snapshots")._replace(keeps_spelling=True), read=Read.IF_PRESENT),
         integer("size", "Gigabytes. A disk can only grow.",
@@ -58,16 +61,17 @@ BOOT_DISK = block("boot_disk", "The boot disk.", api="disks", codec=codecs.BOOT_
         mapping("labels", "All of the disk's labels.", update=DISK_LABELS, check=LABEL),
         text("architecture", "The processor family that it boots on.",
              choices=("X86_64", "ARM64"), read=Read.IF_PRESENT),
-        flag("enable_confidential_compute", "Make it a confidential disk."),
+        disks.CONFIDENTIAL,
+        disks.DESCRIPTION,
+        disks.ON_UPDATE_ACTION._replace(read=Read.NEVER),
         integer("provisioned_iops", "Operations a second.", codec=INT64, check=at_least(0)),
         integer("provisioned_throughput", "Megabytes a second.", codec=INT64, check=at_least(0)),
-        strings("replica_zones", "The two zones of a regional disk.",
-                codec=each(codecs.held_by_name("zones"), unordered=True)),
+        disks.REPLICA_ZONES,
         strings("resource_policies", "A snapshot schedule.",
                 max_items=1, codec=each(link("regions/{region}/resourcePolicies"))),
         mapping("resource_manager_tags", "Resource Manager tags to bind to it.", read=Read.NEVER),
         text("storage_pool", "The storage pool that holds it.",
-             codec=codecs.held_by_name("zones/{zone}/storagePools", url=True)),
+             codec=disks.held_by_name("zones/{zone}/storagePools", url=True)),
         _source_key("source_image_encryption_key", "The key of an encrypted image."),
         _source_key("source_snapshot_encryption_key", "The key of an encrypted snapshot."),
     ]),
@@ -82,7 +86,7 @@ ATTACHED_DISK = blocks("attached_disk", "Data disks.",
 SCRATCH_DISK = blocks("scratch_disk", "Local SSDs.", api="disks", codec=codecs.SCRATCH_DISKS, fields=[
     text("interface", "The bus that it is on.", required=True, choices=_BUSES, upstream_ignores_edits=True),
     text("device_name", _DEVICE_NAME, upstream_ignores_edits=True),
-    integer("size", "Gigabytes: 375, or 3000 on some machine types.",
+    integer("size", "Gigabytes: 375, or from 3000 to 14000 on some machine types.",
             api="diskSizeGb", codec=INT64, check=at_least(375)),
 ])
 # fmt: on

@@ -31,6 +31,7 @@ from stratiform.services.compute.instance.interface_fields import NETWORK_INTERF
 from stratiform.services.compute.instance.rules import FULL_DOMAIN_NAME
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.metadata import METADATA, STARTUP_SCRIPT, one_startup_script
+from stratiform.services.compute.partner_metadata import PARTNER_METADATA
 from stratiform.values import State
 
 
@@ -58,6 +59,7 @@ def _script_only_moves(change: Change, prior: State) -> bool:
 
 
 _SCHEDULED = {"update": methods.SCHEDULING}
+_PLACED = {"update": methods.PLACEMENT}
 _FEATURE = {"update": methods.FEATURES}
 _UPSTREAM_IGNORES = {"upstream_ignores_edits": True}
 
@@ -115,7 +117,10 @@ FIELDS = (
     _on_a_vm(machine.SCHEDULING,
              automatic_restart=_SCHEDULED, availability_domain=_SCHEDULED, instance_termination_action=_SCHEDULED,
              on_host_maintenance=_SCHEDULED, min_node_cpus=_SCHEDULED | _UPSTREAM_IGNORES,
-             node_affinities={"update": methods.AFFINITIES}, local_ssd_recovery_timeout={"max_items": 1}),
+             graceful_shutdown=_SCHEDULED, preemption_notice_duration=_SCHEDULED, skip_guest_os_shutdown=_SCHEDULED,
+             host_error_timeout_seconds=_SCHEDULED, maintenance_interval=_SCHEDULED,
+             node_affinities=_PLACED, expose_host_topology=_PLACED, protection_tier=_PLACED,
+             maintenance_freeze_duration_hours=_PLACED, local_ssd_recovery_timeout={"max_items": 1}),
     _on_a_vm(machine.SERVICE_ACCOUNT)._replace(update=methods.ACCOUNT),
     _on_a_vm(machine.SHIELDED_INSTANCE_CONFIG)._replace(update=methods.SHIELDING),
     _on_a_vm(machine.ADVANCED_MACHINE_FEATURES,
@@ -126,6 +131,13 @@ FIELDS = (
     _on_a_vm(machine.GUEST_ACCELERATOR, type={"codec": link("zones/{zone}/acceleratorTypes")}),
     _on_a_vm(machine.RESERVATION_AFFINITY),
     _on_a_vm(machine.NETWORK_PERFORMANCE_CONFIG),
+    machine.WORKLOAD_IDENTITY_CONFIG,
+    machine.LOCAL_SSD_ENCRYPTION_MODE,
+    machine.PRIVATE_IPV6_GOOGLE_ACCESS._replace(update=methods.FEATURES),
+    machine.POST_KEY_REVOCATION_ACTION_TYPE,
+    PARTNER_METADATA._replace(update=methods.PARTNER_METADATA),
+    flag("erase_windows_vss_signature", "Erase Windows' shadow copy signature from disks that are made from snapshots.",
+         read=Read.NEVER, beta=True, not_in_upstream=True),
     NETWORK_INTERFACE,
 )
 DISCARD_LOCAL_SSD = flag("discard_local_ssd",

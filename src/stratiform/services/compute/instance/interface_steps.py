@@ -9,12 +9,15 @@ from stratiform.engine.steps import Expanding, Expansion, Explain, Revertible, S
 from stratiform.schema import Method
 from stratiform.schema.spelling import relative
 from stratiform.services.common.networks import EXTERNAL_ADDRESS_CONSTRAINT
+from stratiform.services.compute.instance import security_policy
 from stratiform.services.compute.instance.codecs import path_of
 from stratiform.services.compute.instance.methods import MOVE, UPDATE_INTERFACE, post
 from stratiform.values import Json, Problem, Value, describe, lookup
 
 _GOES_WITH_A_MOVE = ("network", "subnetwork", "networkIP", "stackType", "ipv6Address", "internalIpv6PrefixLength")
-_ACCESS, _IPV6_ACCESS, _ALIASES = "accessConfigs", "ipv6AccessConfigs", "aliasIpRanges"
+_ACCESS, _IPV6_ACCESS = "accessConfigs", "ipv6AccessConfigs"
+_ALIASES, _IPV6_ALIASES = "aliasIpRanges", "aliasIpv6Ranges"
+_OF_THE_RECORD = {"public_ptr_domain_name", "set_public_ptr"}
 
 
 class _Interface(NamedTuple):
@@ -49,13 +52,23 @@ class _Interface(NamedTuple):
         return self.step(UPDATE_INTERFACE, Json(body))
 
     def rename(self, key: str) -> Steps:
-        """The step that sets the reverse DNS name, if nothing else changes. It does not give up the address."""
-        if any(change.field.name != "public_ptr_domain_name" for change in self.request.changes):
+        """The step that sets the reverse DNS record, if nothing else changes. It does not give up the address."""
+        if any(change.field.name not in _OF_THE_RECORD for change in self.request.changes):
             return []
         # Google does not use `setPublicPtr` for IPv6.
-        switch = {"setPublicPtr": True} if key == "accessConfigs" else {}
-        named = {"publicPtrDomainName": self.request.changes[0].new} | switch
-        return [self.step(post("updateAccessConfig"), lambda live: self.of(live)[key][0] | named)]
+        switch = {"setPublicPtr": True} if key == _ACCESS else {}
+        record = switch | {change.field.keys[0]: change.new for change in self.request.changes}
+
+        def body(live: Json) -> Json:
+            config = self.of(live)[key][0] | record
+            if switch and not config["setPublicPtr"]:
+                config.pop("publicPtrDomainName", None)
+            return Json(config)
+
+        return [self.step(post("updateAccessConfig"), body)]
+
+    def keep_policy(self) -> Steps:
+        return security_policy.restore(self.request.transition, self.position)
 
 
 def _for_each_interface(steps: Callable[[_Interface], Steps]) -> Callable[[PatchRequest], Steps]:
@@ -73,14 +86,16 @@ def move(interface: _Interface) -> Steps:
     body = {key: wanted[key] for key in _GOES_WITH_A_MOVE if key in wanted} | {_ALIASES: wanted.get(_ALIASES, [])}
     if body.get("stackType") == interface.stored("stack_type"):
         body.pop("stackType", None)
+    if wanted.get(_IPV6_ALIASES) or interface.stored("alias_ipv6_range"):
+        body[_IPV6_ALIASES] = wanted.get(_IPV6_ALIASES, [])
     step = interface.patch(**body)
     if "network" in body:
-        return [step]
+        return [step, *interface.keep_policy()]
 
     def with_network(lookup: Lookup) -> Steps:
         return [interface.patch(**body, network=relative(lookup.api.get(path_of(body["subnetwork"]))["network"]))]
 
-    return [Expansion(step.action, with_network, step.needs)]
+    return [Expansion(step.action, with_network, step.needs), *interface.keep_policy()]
 
 
 @_for_each_interface
@@ -91,7 +106,8 @@ def set_settings(interface: _Interface) -> Steps:
 
 @_for_each_interface
 def set_ipv6_access(interface: _Interface) -> Steps:
-    return interface.rename(_IPV6_ACCESS) or [interface.patch(ipv6AccessConfigs=interface.wanted.get(_IPV6_ACCESS, []))]
+    patch = interface.patch(ipv6AccessConfigs=interface.wanted.get(_IPV6_ACCESS, []))
+    return interface.rename(_IPV6_ACCESS) or [patch, *interface.keep_policy()]
 
 
 @_for_each_interface
@@ -99,7 +115,8 @@ def set_alias_ranges(interface: _Interface) -> Steps:
     """A move sets the ranges itself."""
     changes = interface.request.transition.changes
     moves = any(change.field.update is MOVE and change.path[1] == interface.position for change in changes)
-    return [] if moves else [interface.patch(aliasIpRanges=interface.wanted.get(_ALIASES, []))]
+    key = interface.request.changes[0].field.keys[0]
+    return [] if moves else [interface.patch(**{key: interface.wanted.get(key, [])})]
 
 
 @_for_each_interface
@@ -132,7 +149,7 @@ def set_access(interface: _Interface) -> Steps:
         undo = Expansion("put its external address back", lambda lookup: put_back(lookup, old))
         return [Revertible([removal._replace(done=lambda live: not has_one(live)), *additions], [undo])]
 
-    return interface.rename(_ACCESS) or [Expansion(add.action, replace)]
+    return interface.rename(_ACCESS) or [Expansion(add.action, replace), *interface.keep_policy()]
 
 
 def names_of(positions: list[int]) -> str:

@@ -76,13 +76,14 @@ def _moves(stored: State, planned: State) -> bool:
 
 def _leave_the_old_subnet(planned: State, block: State, stored: State) -> None:
     """Plan anew the stored values that satisfy the configuration, such as a range for `/24`."""
-    ranges, subnet = block["alias_ip_range"], block["subnetwork"]
+    subnet = block["subnetwork"]
     # A subnet that is not known yet may turn out to be the old one, and then the stored values stay.
     may_stay = not known([block[name] for name in _PLACE])
-    if not known(ranges) or (may_stay and (ranges or stored["alias_ip_range"])):
-        planned["alias_ip_range"] = UNKNOWN
-    else:
-        planned["alias_ip_range"] = [{name: value or UNKNOWN for name, value in each.items()} for each in ranges]
+    for kind in ("alias_ip_range", "alias_ipv6_range"):
+        if not known(ranges := block[kind]) or (may_stay and (ranges or stored[kind])):
+            planned[kind] = UNKNOWN
+        else:
+            planned[kind] = [{name: value or UNKNOWN for name, value in each.items()} for each in ranges]
     if block["subnetwork_project"]:
         planned["subnetwork"] = UNKNOWN if may_stay else subnet
     elif subnet is UNKNOWN:

@@ -6,17 +6,22 @@ from stratiform.engine.decode import decode
 from stratiform.engine.private_state import RESOLVED
 from stratiform.schema import Change
 from stratiform.schema.codecs import expand_link
-from stratiform.services.compute.instance import boot_image, paths, status
+from stratiform.services.compute.instance import boot_image, paths, security_policy, status
 from stratiform.services.compute.instance.codecs import path_of
 from stratiform.services.compute.instance.fields import INSTANCE
 from stratiform.services.compute.instance.methods import TERMINATED
 from stratiform.services.compute.instance.private import FOUND_STOPPED
 from stratiform.services.compute.metadata import split_startup_script
-from stratiform.values import Json, State, first
+from stratiform.values import Json, State, dig, first
 
 
 def adjust_state(state: State, reading: Reading) -> None:
     split_startup_script(state, reading.before)
+    security_policy.adjust_state(state)
+    if reading.purpose is Purpose.UPDATED and reading.before and state["partner_metadata"]:
+        # A namespace that the plan did not know of was kept. It is no fault of this update, and the next plan shows it.
+        shown = {name for each in (reading.before, reading.prior) for name in dig(each, "partner_metadata") or ()}
+        state["partner_metadata"] = {name: text for name, text in state["partner_metadata"].items() if name in shown}
     if state["desired_status"]:
         state["desired_status"] = status.settled(state)
 

@@ -6,20 +6,13 @@ from itertools import combinations
 from stratiform.schema.checks import matches
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import segment_after
+from stratiform.services.compute.disks import only_regional_disks_are_forced
 from stratiform.values import UNKNOWN, Problem, State, known
 
 FULL_DOMAIN_NAME = matches(
     r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+",
     "a full domain name such as db.example.com",
 )
-PREFIX_LENGTH = matches("[0-9]{1,3}", "a prefix length such as 96")
-
-
-def _only_regional_disks_are_forced(disk: State) -> Iterator[Problem]:
-    source = disk["source"]
-    if disk["force_attach"] is True and source and isinstance(source, str) and "regions/" not in source:
-        detail = f"{source} is a zonal disk. Remove `force_attach`, or give the path of a regional disk."
-        yield Problem("Only a regional disk can be force-attached", detail, ("force_attach",))
 
 
 def _is_generated(_: str, parameters: list[State]) -> bool:
@@ -38,5 +31,5 @@ def interface_rule(config: State) -> Iterator[Problem]:
 
 
 _KEYS = ("disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_self_link")
-DISK_RULES = (*(conflicts(*pair) for pair in combinations(_KEYS, 2)), _only_regional_disks_are_forced)
+DISK_RULES = (*(conflicts(*pair) for pair in combinations(_KEYS, 2)), only_regional_disks_are_forced)
 BOOT_DISK_RULES = (*DISK_RULES, conflicts("source", "initialize_params", unless=_is_generated))

@@ -6,7 +6,7 @@ from stratiform.engine import PatchRequest, Transition
 from stratiform.engine.private_state import IMPORTED
 from stratiform.engine.steps import Delete, Refusal, Revertible, Step, Steps
 from stratiform.schema.spelling import relative
-from stratiform.services.compute.instance import disk_steps, interface_steps, methods
+from stratiform.services.compute.instance import disk_steps, interface_steps, methods, partner_steps, security_policy
 from stratiform.services.compute.metadata import from_items, to_items, whole_metadata
 from stratiform.values import Json, Problem, dig
 
@@ -74,6 +74,8 @@ PATCH_STEPS = {
     methods.PROTECTION: _protection,
     methods.ACCOUNT: _account,
     methods.POLICIES: _policies,
+    methods.PARTNER_METADATA: partner_steps.change,
+    methods.SECURITY_POLICY: security_policy.change,
     methods.DISK_SIZE: disk_steps.resize,
     methods.DISK_LABELS: disk_steps.set_labels,
     methods.AUTO_DELETE: disk_steps.set_auto_delete,
@@ -82,5 +84,6 @@ PATCH_STEPS = {
     methods.INTERFACE_SETTINGS: interface_steps.set_settings,
     methods.IPV6_ACCESS: interface_steps.set_ipv6_access,
     methods.ALIAS_RANGES: interface_steps.set_alias_ranges,
+    methods.ALIAS_IPV6_RANGES: interface_steps.set_alias_ranges,
     methods.ACCESS: interface_steps.set_access,
 }

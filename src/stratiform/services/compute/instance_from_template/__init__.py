@@ -1,9 +1,10 @@
 """google_compute_instance_from_template: a VM whose arguments are laid over a template."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from stratiform.engine import Effect, Lookup, Plan, PrivateState, Proposal, Reading, Transition
-from stratiform.engine.steps import AnyStep
+from stratiform.engine.steps import AnyStep, Steps
 from stratiform.schema import Change
 from stratiform.services.compute.instance import Instance
 from stratiform.services.compute.instance_from_template import (
@@ -17,7 +18,7 @@ from stratiform.services.compute.instance_from_template import (
 from stratiform.services.compute.instance_from_template.fields import INSTANCE_FROM_TEMPLATE
 from stratiform.services.compute.instance_from_template.private import OVERRIDES
 from stratiform.services.compute.instance_from_template.source import ARGUMENT
-from stratiform.values import Diagnostic, Json, State
+from stratiform.values import Diagnostic, Json, State, amended
 
 
 class InstanceFromTemplate(Instance):
@@ -26,6 +27,10 @@ class InstanceFromTemplate(Instance):
     clear_excluded = staticmethod(external_ip.clear_excluded)
     outdated = staticmethod(template_change.outdated)
     update_steps = staticmethod(steps.update)
+
+    def create_steps(self, create: Transition) -> Steps:
+        """The steps see the configured values of the arguments that a merge plans as unknown."""
+        return super().create_steps(replace(create, planned=amended(create.planned, **create.private[OVERRIDES])))
 
     def insert_step(self, create: Transition) -> AnyStep:
         return steps.insert(create)

@@ -71,7 +71,7 @@ def check_live(lookup: Lookup, plan: Plan) -> None:
         _check_new_vm(lookup, plan)
     elif plan.private[OVERRIDDEN] is not None:
         if template := source.look_up_template(lookup):
-            template_change.compare(lookup, template, lookup.api.look_up)
+            template_change.compare(lookup, template, source.in_v1(lookup).look_up)
     elif turning_on(plan) and (template := source.look_up_template(lookup)):
         _warn_of_what_is_not_inherited(lookup, plan, plan.prior, template.properties)
 

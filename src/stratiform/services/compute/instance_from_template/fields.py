@@ -8,6 +8,7 @@ from stratiform.services.compute.instance_from_template.source import ARGUMENT, 
 _DOCS = {
     "tags": "Network tags. They replace the template's, or with `merge_with_template` join them.",
     "metadata": "Metadata. It replaces the template's, or with `merge_with_template` overrides it by key.",
+    "partner_metadata": "Structured metadata, by namespace, in place of the template's. Write each with `jsonencode`.",
     "boot_disk": "The boot disk. It replaces the template's, or with `merge_with_template` overrides what it sets.",
     "attached_disk": "Existing disks, in place of the template's data disks.",
     "scratch_disk": "Local SSDs, in place of the template's.",

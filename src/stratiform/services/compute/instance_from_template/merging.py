@@ -152,4 +152,11 @@ def _added_interfaces(proposal: Proposal, prior: State) -> dict[str, State]:
 
 
 def _is_waived(name: str, value: Value, proposal: Proposal) -> bool:
-    return turning_on(proposal) or proposal.private[WAIVED].get(name) == value
+    return turning_on(proposal) or _without_blanks(proposal.private[WAIVED].get(name)) == _without_blanks(value)
+
+
+def _without_blanks(value: Value) -> Value:
+    """A block with only what it sets, since one that an earlier release stored lacks the arguments added since."""
+    if isinstance(value, dict):
+        return {name: _without_blanks(item) for name, item in value.items() if item not in (None, [])}
+    return list(map(_without_blanks, value)) if isinstance(value, list) else value

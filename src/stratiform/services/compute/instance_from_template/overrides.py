@@ -23,6 +23,7 @@ PLACEMENT = {"network": "network", "subnetwork": "subnetwork", "network_attachme
 _OF_THE_SUBNET = {
     "aliasIpRanges",
     "aliasIpv6Ranges",
+    "enableVpcScopedDns",
     "internalIpv6PrefixLength",
     "ipv6AccessConfigs",
     "ipv6AccessType",
@@ -30,6 +31,7 @@ _OF_THE_SUBNET = {
     "network",
     "networkAttachment",
     "networkIP",
+    "serviceClassId",
     "stackType",
     "subnetwork",
 }
@@ -56,7 +58,9 @@ def insert_body(lookup: Lookup, asked: State, template: Json) -> Json:
     merging = bool(asked["merge_with_template"])
     inherited = inheritance(template)
     body = encode(lookup.resource.fields, asked, lookup.place)
-    body["disks"] = _disks(lookup, asked, template.get("disks") or [], merging)
+    # Disks that are all inherited are left to Google, because v1 does not show all that a template says of them.
+    if "disks" in body:
+        body["disks"] = _disks(lookup, asked, template.get("disks") or [], merging)
     if "networkInterfaces" in body or asked["external_ip"] is False:
         body["networkInterfaces"] = interfaces(asked, template, lookup.place)
     own_labels = asked["labels"] and asked["labels"] is not UNKNOWN
@@ -67,7 +71,8 @@ def insert_body(lookup: Lookup, asked: State, template: Json) -> Json:
     if not merging:
         for name in _FALSE_WHEN_OMITTED.keys() & body.keys():
             body[name] = dict.fromkeys(_FALSE_WHEN_OMITTED[name], False) | body[name]
-        return Json({"scheduling": template.get("scheduling") or {}} | body)
+        # The template was read from v1, whose scheduling has a field that the beta API refuses.
+        return body if lookup.beta else Json({"scheduling": template.get("scheduling") or {}} | body)
     if "tags" in body:
         body["tags"] = {"items": sorted({*inherited["tags"], *asked["tags"]})}
     if "serviceAccounts" in body and first(asked["service_account"])["email"] is UNKNOWN:
@@ -96,7 +101,10 @@ def _override(block: State, base: Json, place: Mapping[str, str]) -> Json:
     else:
         own = _without(own, PLACEMENT.values())
     for key in {"accessConfigs", "ipv6AccessConfigs"} & own.keys():
-        own[key] = [first(base.get(key)) | config for config in own[key]]
+        inherited = Json(first(base.get(key)))
+        if first(own[key]).get("setPublicPtr") is False:
+            inherited = _without(inherited, ("publicPtrDomainName",))
+        own[key] = [inherited | config for config in own[key]]
     return Json(base | own)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from stratiform.cloud import ApiError, path_to
+from stratiform.cloud import ApiError, Client, path_to
 from stratiform.engine import Lookup
 from stratiform.schema.checks import Check
 from stratiform.schema.spelling import relative
@@ -60,6 +60,11 @@ class Template(NamedTuple):
     properties: Json
 
 
+def in_v1(lookup: Lookup) -> Client:
+    """The client to read a template with. It is v1 for any VM, so that a template's digests are always the same."""
+    return lookup.client(lookup.resource.service)
+
+
 def find_template(lookup: Lookup, get: Callable[[str], Json], text: str = "") -> Template | None:
     """The template of this spelling, by default the VM's, or None if there is none. `get` makes the request."""
     source = Source.parse(text or lookup.state[ARGUMENT], lookup.place["project"])
@@ -82,7 +87,7 @@ def find_template(lookup: Lookup, get: Callable[[str], Json], text: str = "") ->
 def look_up_template(lookup: Lookup) -> Template | None:
     """The template for a plan's checks, or None if it does not exist or cannot be named yet."""
     named = lookup.state[ARGUMENT] and known([lookup.state[name] for name in (ARGUMENT, "project", "zone")])
-    return find_template(lookup, lookup.api.look_up) if named else None
+    return find_template(lookup, in_v1(lookup).look_up) if named else None
 
 
 def may_be_replaced(lookup: Lookup) -> bool:
@@ -98,7 +103,7 @@ def not_found(lookup: Lookup) -> Problem:
 
 
 def read_template(lookup: Lookup) -> Template:
-    template = find_template(lookup, lookup.api.get)
+    template = find_template(lookup, in_v1(lookup).get)
     if template is None:
         raise not_found(lookup)
     return template

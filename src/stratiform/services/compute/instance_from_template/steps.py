@@ -5,13 +5,12 @@ from stratiform.engine.steps import AnyStep, Create, Expansion, Record, Steps
 from stratiform.services.compute.instance.interface_steps import explain_forbidden_address
 from stratiform.services.compute.instance_from_template import merging, template_change
 from stratiform.services.compute.instance_from_template.overrides import insert_body
-from stratiform.services.compute.instance_from_template.private import OVERRIDDEN, OVERRIDES
+from stratiform.services.compute.instance_from_template.private import OVERRIDDEN
 from stratiform.services.compute.instance_from_template.source import read_template
-from stratiform.values import amended
 
 
 def insert(create: Transition) -> AnyStep:
-    asked = amended(create.planned, **create.private[OVERRIDES])
+    asked = create.planned
 
     def steps(lookup: Lookup) -> Steps:
         template = read_template(lookup)

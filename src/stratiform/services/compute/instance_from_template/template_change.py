@@ -6,10 +6,13 @@ compares the two, and a difference makes the next plan replace the VM.
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from stratiform.cloud import ApiError
 from stratiform.engine import Effect, Lookup, Plan, PrivateState, Proposal
-from stratiform.engine.private_state import IMPORTED
+from stratiform.engine.decode import decode
+from stratiform.engine.equivalence import same
+from stratiform.engine.private_state import GIVEN, IMPORTED
 from stratiform.engine.steps import Record, Steps
 from stratiform.schema import Change
 from stratiform.services.compute.instance_from_template.overrides import inheritance
@@ -19,9 +22,10 @@ from stratiform.services.compute.instance_from_template.source import (
     Source,
     Template,
     find_template,
+    in_v1,
     read_template,
 )
-from stratiform.values import UNKNOWN, Json, State, known
+from stratiform.values import UNKNOWN, Json, State, dig, known
 
 _REPLACED_WHOLE = {
     "can_ip_forward": "canIpForward",
@@ -30,7 +34,16 @@ _REPLACED_WHOLE = {
     "min_cpu_platform": "minCpuPlatform",
     "resource_policies": "resourcePolicies",
     "guest_accelerator": "guestAccelerators",
+    "local_ssd_encryption_mode": "localSsdEncryptionMode",
+    "private_ipv6_google_access": "privateIpv6GoogleAccess",
 }
+_BETA_IN_A_TEMPLATE = (
+    "enable_display",
+    "partner_metadata",
+    "post_key_revocation_action_type",
+    "scheduling.maintenance_freeze_duration_hours",
+    "scheduling.maintenance_interval",
+)
 _REPLACED_UNLESS_MERGED = {
     "labels": "labels",
     "metadata": "metadata",
@@ -79,7 +92,7 @@ def remember_create(private: PrivateState, template: Template) -> PrivateState:
 def adopt(lookup: Lookup) -> Steps:
     """Record the new template of an update, and what it differs in."""
     template = read_template(lookup)
-    digests, differences = compare(lookup, template, lookup.api.get)
+    digests, differences = compare(lookup, template, in_v1(lookup).get)
 
     def remember(private: PrivateState) -> PrivateState:
         private = private.without(OVERRIDDEN).set(DIGESTS, digests)
@@ -95,7 +108,15 @@ def compare(lookup: Lookup, new: Template, get: Callable[[str], Json]) -> tuple[
     """
     assert lookup.prior
     before, after = lookup.private[DIGESTS], _digests(new.properties)
-    if before is None and (old := find_template(lookup, get, lookup.prior[ARGUMENT])) and old.source != new.source:
+    try:
+        old = find_template(lookup, get, lookup.prior[ARGUMENT])
+    except ApiError as error:
+        # With its digests we can do without an old template that we may no longer read.
+        if before is None or error.status != 403:
+            raise
+        old = None
+    old = old if old and old.source != new.source else None
+    if before is None and old:
         before = _digests(old.properties)
     if before is None:
         names = ["ways that cannot be told, since the old template is gone"]
@@ -103,6 +124,7 @@ def compare(lookup: Lookup, new: Template, get: Callable[[str], Json]) -> tuple[
         overridden = lookup.private[OVERRIDDEN]
         inherited = {*before, *after}.difference(overridden or ())
         names = sorted(name for name in inherited if before.get(name) != after.get(name))
+        names += _beta_differences(lookup, old, new)
     if names:
         detail = (
             f"It differs in {', '.join(names)}. This apply leaves the VM as it is, and the next one replaces it. "
@@ -110,6 +132,23 @@ def compare(lookup: Lookup, new: Template, get: Callable[[str], Json]) -> tuple[
         )
         lookup.diagnostics.warn(f"{lookup.state['name']} does not match its new template", detail, (ARGUMENT,))
     return before, names
+
+
+def _beta_differences(lookup: Lookup, old: Template | None, new: Template) -> Iterator[str]:
+    """The inherited arguments that v1 hides in a template, and in which the new one differs from the VM."""
+
+    def read(path: str) -> State:
+        found = in_v1(lookup).beta().get(path, {"view": "FULL"})
+        return decode(lookup.resource.fields, found.get("properties", found), None)
+
+    wanted, others = read(new.path), [read(lookup.path)]
+    # A value that the old template has too was changed on the VM since, which is no reason to replace it.
+    others += [read(old.path)] if old and not lookup.private[OUTDATED] else []
+    for name in _BETA_IN_A_TEMPLATE:
+        overridden = name in (given.replace("[0]", "") for given in lookup.private[GIVEN])
+        field = lookup.resource.by_path[name]
+        if not overridden and not any(same(field, dig(wanted, name), dig(other, name)) for other in others):
+            yield name
 
 
 def _digests(properties: Json) -> dict[str, str]:

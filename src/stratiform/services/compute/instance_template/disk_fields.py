@@ -4,6 +4,7 @@ from stratiform.schema import SERVER, Change, Codec, Field, Read, block, blocks,
 from stratiform.schema.checks import LABEL, at_least
 from stratiform.schema.codecs import INT64, LINK, UPPER_CASE, by, each, link
 from stratiform.schema.spelling import last_segment, relative
+from stratiform.services.compute import disks
 from stratiform.services.compute.images import may_be_same_image
 from stratiform.services.compute.instance_template.rules import existing_or_new, scratch_is_local_ssd
 from stratiform.services.compute.machine import BARE_NAME
@@ -35,7 +36,8 @@ def _source_key(source: str) -> Field:
 
 
 DISK = blocks("disk", "Disks. The first is the boot disk.",
-        api="properties.disks", required=True, rules=(existing_or_new, scratch_is_local_ssd), fields=[
+        api="properties.disks", required=True,
+        rules=(existing_or_new, scratch_is_local_ssd, disks.only_regional_disks_are_forced), fields=[
     flag("boot", "Whether the VM boots from it.", default=SERVER),
     flag("auto_delete", "Delete it along with the VM.", default=True),
     text("type", "SCRATCH for a local SSD.", default=SERVER, choices=("PERSISTENT", "SCRATCH")),
@@ -46,6 +48,8 @@ DISK = blocks("disk", "Disks. The first is the boot disk.",
     strings("guest_os_features", "What its operating system supports, such as GVNIC.",
             codec=each(_FEATURE, unordered=True)),
     text("source", "The name of an existing disk to attach, instead of a new one.", codec=LINK),
+    flag("force_attach", "Take that disk, if it is regional, even from another VM.",
+         read=Read.NEVER, not_in_upstream=True),
     text("source_image", "The image or family to make it from: a link, PROJECT/NAME or a name.",
          api="initializeParams.sourceImage", default=SERVER, codec=Codec(decode=relative),
          no_change_if=_names_that_image),
@@ -66,6 +70,8 @@ DISK = blocks("disk", "Disks. The first is the boot disk.",
             api="initializeParams.resourceManagerTags", read=Read.IF_PRESENT),
     strings("resource_policies", "A snapshot schedule.",
             api="initializeParams.resourcePolicies", max_items=1, codec=each(BARE_NAME)),
+    *(field._replace(api=f"initializeParams.{field.api}", default=SERVER, not_in_upstream=True)
+      for field in (disks.DESCRIPTION, disks.CONFIDENTIAL, disks.ON_UPDATE_ACTION, disks.REPLICA_ZONES)),
     block("disk_encryption_key", "The key to encrypt it with.", [
         text("kms_key_self_link", "A Cloud KMS key.", api="kmsKeyName", codec=LINK),
         text("kms_key_service_account", "The account that uses that key."),

@@ -11,6 +11,7 @@ from stratiform.services.compute.instance_template.disk_fields import DISK
 from stratiform.services.compute.instance_template.rules import first_disk_boots, termination_action_has_a_cause
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE
+from stratiform.services.compute.partner_metadata import PARTNER_METADATA
 from stratiform.values import UNKNOWN, State, amended
 
 _PREFIX = matches(r"[a-z][-a-z0-9]{0,53}", "up to 54 lower-case letters, digits and hyphens, starting with a letter")
@@ -24,6 +25,11 @@ _SHARED = (
     machine.CONFIDENTIAL_INSTANCE_CONFIG,
     machine.ADVANCED_MACHINE_FEATURES,
     machine.RESERVATION_AFFINITY,
+    machine.WORKLOAD_IDENTITY_CONFIG,
+    machine.LOCAL_SSD_ENCRYPTION_MODE,
+    machine.PRIVATE_IPV6_GOOGLE_ACCESS,
+    machine.POST_KEY_REVOCATION_ACTION_TYPE,
+    PARTNER_METADATA._replace(upstream_ignores_edits=True),
 )
 
 
@@ -64,6 +70,8 @@ TEMPLATE = Resource("google_compute_instance_template",
          api="properties.canIpForward", default=False),
     text("key_revocation_action_type", "What the VM does when its encryption key is revoked.",
          api="properties.keyRevocationActionType", choices=("NONE", "STOP"), absent_means="NONE"),
+    flag("enable_display", "Give each VM a virtual display.",
+         api="properties.displayDevice.enableDisplay", beta=True, not_in_upstream=True),
     DISK,
     *(field._replace(api=f"properties.{field.api}") for field in _SHARED),
     mapping("metadata", "Keys and values that the VM can read.",

@@ -3,6 +3,7 @@
 from stratiform.engine import Lookup, Reading
 from stratiform.schema.spelling import segment_after
 from stratiform.services.compute import machine, metadata
+from stratiform.services.compute.common import find_with_partner_metadata
 from stratiform.services.compute.instance_template.rules import LOCAL_SSD_GB
 from stratiform.values import Json, State, Value, dig, known
 
@@ -10,7 +11,7 @@ _IDENTIFIED_BY = {"device_name": "deviceName", "source": "source", "disk_name": 
 
 
 def fetch(lookup: Lookup) -> Json | None:
-    live, link = lookup.find(lookup.path, lookup.resource.listed_as), lookup.state["self_link_unique"]
+    live, link = find_with_partner_metadata(lookup), lookup.state["self_link_unique"]
     ours = link.partition("?uniqueId=")[2] if isinstance(link, str) else ""
     # One that somebody has made since under the same name is not this resource.
     if live is None or (ours and live.get("id", ours) != ours):

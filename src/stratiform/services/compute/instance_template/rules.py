@@ -10,16 +10,21 @@ from stratiform.services.compute.machine import SCHEDULING
 from stratiform.values import UNKNOWN, Problem, State, known
 
 _ONLY_FOR_NEW_DISKS = (
+    "description",
     "disk_name",
     "disk_size_gb",
     "disk_type",
+    "enable_confidential_compute",
     "labels",
+    "on_update_action",
     "provisioned_iops",
     "provisioned_throughput",
+    "replica_zones",
     "source_image",
     "source_snapshot",
 )
-_LOCAL_SSD, LOCAL_SSD_GB, _LARGE_LOCAL_SSD_GB = "local-ssd", 375, 3000
+_LOCAL_SSD, LOCAL_SSD_GB = "local-ssd", 375
+_LARGE_LOCAL_SSD_GB = (3000, 3500, 7000, 14000)
 
 
 def existing_or_new(config: State) -> Iterator[Problem]:
@@ -35,10 +40,12 @@ def scratch_is_local_ssd(config: State) -> Iterator[Problem]:
     if known([kind, disk_type]) and (kind == "SCRATCH") != (last_segment(disk_type or "") == _LOCAL_SSD):
         detail = f"`type` SCRATCH and `disk_type` {_LOCAL_SSD} go together. Set both, or neither."
         yield Problem("Conflicting arguments", detail, ("disk_type",))
-    if kind == "SCRATCH" and size not in (UNKNOWN, LOCAL_SSD_GB, _LARGE_LOCAL_SSD_GB):
-        detail = f"A SCRATCH disk needs `disk_size_gb` {LOCAL_SSD_GB} or {_LARGE_LOCAL_SSD_GB}."
+    if kind == "SCRATCH" and size not in (UNKNOWN, LOCAL_SSD_GB, *_LARGE_LOCAL_SSD_GB):
+        detail = (
+            f"A SCRATCH disk needs `disk_size_gb` {LOCAL_SSD_GB}, or one of {', '.join(map(str, _LARGE_LOCAL_SSD_GB))}."
+        )
         yield Problem("Invalid value for disk_size_gb", detail, ("disk_size_gb",))
-    if kind == "SCRATCH" and size == _LARGE_LOCAL_SSD_GB and config["interface"] not in (UNKNOWN, "NVME"):
+    if kind == "SCRATCH" and size in _LARGE_LOCAL_SSD_GB and config["interface"] not in (UNKNOWN, "NVME"):
         yield Problem("Invalid value for interface", f"A SCRATCH disk of {size} GB needs NVME.", ("interface",))
 
 

@@ -4,6 +4,7 @@ from stratiform.schema import LOCAL, SERVER, Codec, FromProvider, Resource, dele
 from stratiform.schema.checks import CIDR, between, resource_name
 from stratiform.schema.codecs import IP_ADDRESS, LINK, SHORT_NAME, UPPER_CASE, by, link
 from stratiform.schema.constructors import block, blocks, flag, integer, number, string_set, text
+from stratiform.schema.spelling import relative
 from stratiform.services.compute.common import DELETE, INSERT, PARAMS, SELF_LINK
 from stratiform.services.compute.subnetwork import rules
 from stratiform.services.compute.subnetwork.methods import EXPAND, GOOGLE_ACCESS, LOGGING, PURPOSE, RANGES, ROLE, STACK
@@ -11,6 +12,7 @@ from stratiform.services.compute.subnetwork.methods import EXPAND, GOOGLE_ACCESS
 _IPV6 = ("stack_type", "ipv6_access_type", "ip_collection")
 # PRIVATE_RFC_1918 is an older name of PRIVATE.
 _PURPOSES = UPPER_CASE._replace(same=by(lambda purpose: purpose.upper().removesuffix("_RFC_1918")))
+_INTERNAL_RANGE = LINK._replace(decode=lambda link: link and f"networkconnectivity.googleapis.com/{relative(link)}")
 _ENABLED = Codec(encode=lambda logging, _: {"enable": True} | logging)
 
 # fmt: off
@@ -22,13 +24,18 @@ SUBNETWORK = Resource("google_compute_subnetwork", "A range of addresses in one 
     text("description", "A note for people."),
     text("ip_cidr_range", "Its primary IPv4 range. It can grow in place; any other change replaces the subnet.",
          default=SERVER, update=EXPAND, replace_if=rules.shrinks_or_moves, check=CIDR),
-    text("reserved_internal_range", "An internal range to take the primary range from.", codec=LINK),
+    text("reserved_internal_range", "An internal range to take the primary range from.", codec=_INTERNAL_RANGE),
     blocks("secondary_ip_range", "Further ranges, for alias addresses. Omitting them all keeps those that it has.",
             api="secondaryIpRanges", default=SERVER, key="range_name", update=RANGES,
             rules=(rules.secondary_ipv6_limits,), fields=[
         text("range_name", "The range's name.", required=True, check=resource_name()),
-        text("ip_cidr_range", "Its addresses.", default=SERVER, check=CIDR),
-        text("reserved_internal_range", "An internal range to take them from.", codec=LINK),
+        text("ip_cidr_range", "Its addresses.", default=SERVER, codec=IP_ADDRESS, check=CIDR),
+        text("reserved_internal_range", "An internal range to take them from.", codec=_INTERNAL_RANGE),
+        text("ip_version", "The version of its addresses. Google picks an IPv6 range unless `ip_collection` is set.",
+             default=SERVER, choices=("IPV4", "IPV6"), absent_means="IPV4", not_in_upstream=True),
+        text("ip_collection", "The public delegated prefix to take an IPv6 range from, by name or link.",
+             default=SERVER, upstream_computed=False, codec=link("regions/{region}/publicDelegatedPrefixes"),
+             not_in_upstream=True),
     ]),
     flag("send_secondary_ip_range_if_empty", "Make omitting every `secondary_ip_range` remove them all.", update=LOCAL),
     flag("private_ip_google_access", "Let VMs with no external address reach Google's APIs.",

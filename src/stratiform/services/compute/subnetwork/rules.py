@@ -47,11 +47,15 @@ def documented_limits(config: State) -> Iterator[Doubt]:
 
 
 def secondary_ipv6_limits(secondary: State) -> Iterator[Doubt]:
-    if _is_ipv6(secondary):
-        if ip_network(secondary["ip_cidr_range"]).prefixlen != _SECONDARY_IPV6_PREFIX_LENGTH:
-            yield _doubt("ip_cidr_range", f"must be a /{_SECONDARY_IPV6_PREFIX_LENGTH} in a secondary IPv6 range.")
-        if _is_set(secondary, "reserved_internal_range"):
-            yield _doubt("reserved_internal_range", "is only for an IPv4 range.")
+    version, has_ipv6 = secondary["ip_version"], _is_ipv6(secondary)
+    if has_ipv6 and ip_network(secondary["ip_cidr_range"]).prefixlen != _SECONDARY_IPV6_PREFIX_LENGTH:
+        yield _doubt("ip_cidr_range", f"must be a /{_SECONDARY_IPV6_PREFIX_LENGTH} in a secondary IPv6 range.")
+    if (has_ipv6 or version == "IPV6") and _is_set(secondary, "reserved_internal_range"):
+        yield _doubt("reserved_internal_range", "is only for an IPv4 range.")
+    if version in ("IPV4", "IPV6") and _is_set(secondary, "ip_cidr_range") and has_ipv6 != (version == "IPV6"):
+        yield _doubt("ip_version", "must be the version of `ip_cidr_range`.")
+    if version not in (UNKNOWN, "IPV6") and _is_set(secondary, "ip_collection"):
+        yield _doubt("ip_collection", 'gives an IPv6 range, so it needs `ip_version = "IPV6"`.')
 
 
 def metadata_fields_are_custom(logging: State) -> Iterator[Doubt]:
