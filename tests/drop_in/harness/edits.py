@@ -41,7 +41,7 @@ def edits_of(cases):
     ]
     done = {edit.key for edit in edits}
     for case in cases:
-        for field, path, value in _arguments(case.declaration.fields, case.config):
+        for field, path, value in arguments_of(case.declaration.fields, case.config):
             for other in [*_other_values(field, value), *([] if field.required or field.min_items else [None])]:
                 edit = Edit(case, path, other, listed=False)
                 if edit.key not in done and _valid(case.edited({path: other})):
@@ -54,7 +54,7 @@ def smaller_edits_of(cases):
     """For each argument once: without its last key or member, or else without its last letter."""
     edits = {}
     for case in cases:
-        for field, path, value in _arguments(case.declaration.fields, case.config):
+        for field, path, value in arguments_of(case.declaration.fields, case.config):
             shrinks = isinstance(value, list) if field.fields else isinstance(value, dict | list | str)
             if shrinks and len(value) > 1 and "${" not in str(value):
                 smaller = dict(list(value.items())[:-1]) if isinstance(value, dict) else value[:-1]
@@ -89,17 +89,17 @@ def planned_actions(site, provider, cases, edits, state_file):
     ]
 
 
-def _arguments(fields, config, above=""):
+def arguments_of(fields, config, above=""):
     for field in fields:
         value, path = config.get(field.name), above + field.name
         if value is None or field.name == "timeouts":
             continue
         yield field, path, value
         if field.fields and isinstance(value, dict):
-            yield from _arguments(field.fields, value, f"{path}.")
+            yield from arguments_of(field.fields, value, f"{path}.")
         elif field.fields:
             for index, item in enumerate(value):
-                yield from _arguments(field.fields, item, f"{path}.{index}.")
+                yield from arguments_of(field.fields, item, f"{path}.{index}.")
 
 
 def _other_values(field, value):

@@ -1,0 +1,45 @@
+"""The rules that keep an object, tried on every argument that a drop-in case sets."""
+
+import pytest
+
+from stratiform.engine.private_state import APPLIED
+from stratiform.plugin.lifecycle import Lifecycle
+from stratiform.plugin.private import dump, load
+from stratiform.values import UNKNOWN, clone
+from tests.drop_in.harness.edits import arguments_of
+from tests.drop_in.test_every_edit import CASES, Cloud
+from tests.support.driver import expand, problems
+
+pytestmark = pytest.mark.sweep
+
+
+@pytest.mark.parametrize(
+    ("service", "case"),
+    [pytest.param(service, case, id=case.address) for service, cases in CASES.items() for case in cases],
+)
+def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandbox, service, case):
+    cloud, resource = Cloud(sandbox, service), case.declaration
+    case = case._replace(config=cloud.config(case))
+    made, provider = cloud.driver.resource(case.type).apply(case.config), cloud.driver.provider()
+    imported = cloud.driver.resource(case.type).import_(made.state["id"])
+
+    def plan(instance, config, private):
+        lifecycle = Lifecycle(provider, {})
+        return lifecycle.plan(instance.handler, expand(resource.fields, config), clone(instance.state), private)
+
+    replaced = []
+    for field, path, _ in arguments_of(resource.fields, case.config):
+        if field.fields and resource.updatable:
+            unknown, _ = plan(made, case.edited({path: UNKNOWN}).config, made.private)
+            replaced += [f"{path} is unknown"] * bool(unknown.replace)
+        config = case.edited({path: None}).config
+        if field.required or field.min_items or path in resource.path_arguments or problems(case.type, config).failed:
+            continue
+        first, private = plan(imported, config, imported.private)
+        if first.replace:
+            replaced.append(f"{path} is omitted")
+        elif not first.empty or first.diagnostics:
+            imported_and_updated = dump(load(private).set(APPLIED, True))
+            later, _ = plan(imported, config, imported_and_updated)
+            replaced += [f"{path} is still omitted after an update"] * bool(later.replace)
+    assert replaced == []
