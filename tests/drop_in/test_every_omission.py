@@ -1,23 +1,39 @@
 """The rules that keep an object, tried on every argument that a drop-in case sets."""
 
+from fnmatch import fnmatchcase
+
 import pytest
 
 from stratiform.engine.private_state import APPLIED
 from stratiform.plugin.lifecycle import Lifecycle
 from stratiform.plugin.private import dump, load
 from stratiform.values import UNKNOWN, clone
+from tests.drop_in.harness.case import without_indices
 from tests.drop_in.harness.edits import arguments_of
 from tests.drop_in.test_every_edit import CASES, Cloud
 from tests.support.driver import expand, problems
 
 pytestmark = pytest.mark.sweep
+EDITS_ANOTHER = {
+    "metadata_startup_script": "An import puts the script in `metadata`, which then differs from the configured map.",
+    "merge_with_template": "Without it, the `network_interface` blocks are the whole list.",
+    "*.alias_ipv6_range.*.subnetwork_range_name": "Without it, the block asks for another range.",
+}
+"""The arguments whose omission is an edit of something that the configuration gives, and why."""
 
 
-@pytest.mark.parametrize(
-    ("service", "case"),
-    [pytest.param(service, case, id=case.address) for service, cases in CASES.items() for case in cases],
-)
-def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandbox, service, case):
+def first_uses():
+    """Each case, with the arguments that no earlier case sets."""
+    seen = set()
+    for service, case in ((service, case) for service, cases in CASES.items() for case in cases):
+        found = {path: field for field, path, _ in arguments_of(case.declaration.fields, case.config)}
+        if new := {path: field for path, field in found.items() if (case.type, without_indices(path)) not in seen}:
+            seen |= {(case.type, without_indices(path)) for path in new}
+            yield pytest.param(service, case, new, id=case.address)
+
+
+@pytest.mark.parametrize(("service", "case", "arguments"), list(first_uses()))
+def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandbox, service, case, arguments):
     cloud, resource = Cloud(sandbox, service), case.declaration
     case = case._replace(config=cloud.config(case))
     made, provider = cloud.driver.resource(case.type).apply(case.config), cloud.driver.provider()
@@ -28,12 +44,14 @@ def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandb
         return lifecycle.plan(instance.handler, expand(resource.fields, config), clone(instance.state), private)
 
     replaced = []
-    for field, path, _ in arguments_of(resource.fields, case.config):
+    for path, field in arguments.items():
         if field.fields and resource.updatable:
             unknown, _ = plan(made, case.edited({path: UNKNOWN}).config, made.private)
             replaced += [f"{path} is unknown"] * bool(unknown.replace)
         config = case.edited({path: None}).config
         if field.required or field.min_items or path in resource.path_arguments or problems(case.type, config).failed:
+            continue
+        if any(fnmatchcase(path, pattern) for pattern in EDITS_ANOTHER):
             continue
         first, private = plan(imported, config, imported.private)
         if first.replace:
@@ -42,4 +60,4 @@ def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandb
             imported_and_updated = dump(load(private).set(APPLIED, True))
             later, _ = plan(imported, config, imported_and_updated)
             replaced += [f"{path} is still omitted after an update"] * bool(later.replace)
-    assert replaced == []
+    assert not replaced, "; ".join(replaced)

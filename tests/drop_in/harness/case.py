@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stratiform.catalog import DATA_SOURCES, RESOURCES
+from stratiform.values import clone
 
 SERVICES = sorted(path.stem for path in (Path(__file__).parents[1] / "cases").glob("[a-z]*.py"))
 
@@ -34,7 +35,7 @@ class Case(NamedTuple):
     def edited(self, changes):
         config = deepcopy(self.config)
         for path, value in changes.items():
-            _assign(config, path.split("."), deepcopy(value))
+            _assign(config, path.split("."), clone(value))
         return self._replace(config=config)
 
     def after(self, steps):

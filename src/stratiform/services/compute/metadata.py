@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stratiform.schema import Codec
+from stratiform.schema import Change, Codec
 from stratiform.values import UNKNOWN, Diagnostic, Json, Key, Problem, State, known, warning
 
 STARTUP_SCRIPT = "startup-script"
@@ -40,6 +40,11 @@ def keep_stored_script(planned: State, prior: State | None) -> None:
     names = ("metadata", "metadata_startup_script")
     if prior and known([planned[name] for name in names]) and whole_metadata(planned) == whole_metadata(prior):
         planned.update({name: prior[name] for name in names})
+
+
+def is_live_script(change: Change, prior: State) -> bool:
+    """An import puts the script in `metadata`, where it stays if the configuration omits that map."""
+    return not change.old and bool(change.new == (prior["metadata"] or {}).get(STARTUP_SCRIPT))
 
 
 def one_startup_script(config: State) -> Iterator[Problem]:
