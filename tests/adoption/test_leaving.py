@@ -127,3 +127,11 @@ def test_a_second_root_module_loses_what_a_shared_module_needs_no_longer(project
     write(work.path, {"../a/main.tf": network(), "../a/stratiform.tf": ""})
     assert not work.leave().moving
     assert work.files() == files
+
+
+def test_an_argument_that_upstream_has_as_an_attribute_may_be_read(project):
+    template = 'resource "google_compute_instance_template" "t" {\n  provider = stratiform\n}\n'
+    reference = "locals { a = google_compute_instance_template.t.network_interface[0].parent_nic_name }\n"
+    assert project({"main.tf": template + reference + OUR_FILE}).leave().moving == [
+        "google_compute_instance_template.t"
+    ]
