@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,16 @@ def test_the_checksums_cover_every_package():
     assert checksums(DIST) == packages
     python = f"terraform_provider_stratiform-{__version__}"
     assert {f"{python}-py3-none-any.whl", f"{python}.tar.gz"} <= packages.keys()
+
+
+def test_ansible_galaxy_installs_and_verifies_the_collection(tmp_path, sandbox):
+    environment = os.environ | sandbox.environment | {"ANSIBLE_HOME": str(tmp_path)}
+    galaxy = [Path(sys.executable).with_name("ansible-galaxy"), "collection"]
+    for arguments in (["install", DIST / f"stratiform-gcp-{__version__}.tar.gz"], ["verify", "stratiform.gcp"]):
+        command = [*galaxy, *arguments, "--offline"]
+        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "collections/ansible_collections/stratiform/gcp/plugins/modules/dataproc_cluster.py").is_file()
 
 
 def test_a_second_build_elsewhere_has_the_same_bytes_and_the_releasers_signature(tmp_path, releaser, private_key):

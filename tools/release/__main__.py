@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from stratiform import __version__
-from tools.release import bundle, packages, registry, signing
+from tools.release import bundle, collection, packages, registry, signing
 from tools.release.inputs import sha256
 from tools.release.platforms import PLATFORMS, this_machine
 
@@ -16,6 +16,7 @@ from tools.release.platforms import PLATFORMS, this_machine
 def build(output, scratch, signer):
     host = this_machine()
     ours = packages.build(output, scratch)
+    collection.build(output, scratch)
     bundles = {platform: bundle.assemble(platform, ours, scratch / platform.name) for platform in PLATFORMS}
     archive = [*bundle.python_command(host, bundles[host]), "-P", "-S", "-B", Path(__file__).with_name("archive.py")]
     zips = {each: output / f"terraform-provider-stratiform_{__version__}_{each.name}.zip" for each in PLATFORMS}
