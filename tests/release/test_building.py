@@ -63,7 +63,8 @@ def test_a_second_build_elsewhere_has_the_same_bytes_and_the_releasers_signature
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in filter(None, subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")):
         (clone / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, clone / name)
+        shutil.copy(ROOT / name, clone / name, follow_symlinks=False)
+    (clone / "left-behind.asc").write_text(private_key)
     secrets = {"GPG_PRIVATE_KEY": private_key, "GPG_PASSPHRASE": PASSPHRASE}
     done = build(output, f"--tag=v{__version__}", source=clone, TZ="Asia/Tokyo", **secrets)
     assert done.returncode == 0, done.stderr
