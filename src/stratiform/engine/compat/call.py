@@ -69,7 +69,7 @@ class Call(Lookup):
             self.accepted, self.private = self._run.accepted, self._run.private
 
     def briefly(self) -> AbstractContextManager[None]:
-        return self._run.briefly()
+        return self._run.separate_deadline()
 
     def busy(self, live: Json) -> bool:
         return self.resource.busy(live)

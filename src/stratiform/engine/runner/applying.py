@@ -122,7 +122,7 @@ def _failed_delete(run: Run, failure: Exception) -> State | None:
 
 def _is_gone(run: Run) -> bool:
     try:
-        with run.briefly():
+        with run.separate_deadline():
             return run.find() is None
     except Problem:
         return False
@@ -135,7 +135,7 @@ def _what_exists(run: Run, failure: Exception) -> State | None:
     if isinstance(failure, Interrupted) and run.accepted:
         return fallback
     try:
-        with run.briefly():
+        with run.separate_deadline():
             live = run.find()
         if live is None:
             return fallback if run.private[OPERATION] else None

@@ -68,7 +68,7 @@ class Run:
         self.session.deadline = pending.deadline_for(self.session, self.resource, self.planned, self.verb, at_least)
 
     @contextmanager
-    def briefly(self) -> Iterator[None]:
+    def separate_deadline(self) -> Iterator[None]:
         """Gives the reads inside a short time of their own, whatever is left of the apply's."""
         deadline = self.session.deadline
         self.session.deadline = self.lookup().api.briefly().deadline.within(_BRIEF_SECONDS)

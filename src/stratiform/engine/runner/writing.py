@@ -69,7 +69,7 @@ def delete(run: Run, step: Delete) -> Json:
         # Someone who may delete it but not read it gets Google's own verdict.
         with suppress(ApiError):
             for _ in operations.rounds(run.lookup().api):
-                with run.briefly():
+                with run.separate_deadline():
                     live = run.find()
                 if status.of(live) not in status.blocks_delete:
                     break
