@@ -41,7 +41,7 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
 def _value(field: Field, found: Value, stored: Value) -> Value:
     if found is not None:
         value = _TYPES[field.kind](found)
-        if field.output or field.codec.same:
+        if field.output or field.codec.same or field.resolves:
             value = _in_stored_version(value, stored)
     elif field.kept_if_unreported and stored and stored is not UNKNOWN:
         return stored
