@@ -28,6 +28,7 @@ lint: .venv/.dev
 
 docs: .venv/.dev
 	$(BIN)/python -m tools.sandbox_methods
+	$(BIN)/python -m tools.api_coverage.page
 	$(BIN)/python -m stratiform.reference
 	$(BIN)/python -m tests.drop_in.harness.differences
 

@@ -47,6 +47,7 @@ nav:
       - docs/live-check.md
   - Reference:
       - The provider and its types: docs/index.md
+      - docs/api-coverage.md
       - docs/compatibility.md
       - CHANGELOG.md
       - docs/performance.md

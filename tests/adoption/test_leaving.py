@@ -5,6 +5,7 @@ import json
 import pytest
 
 from stratiform.catalog import RESOURCES
+from stratiform.catalog.additions import ADDITIONS
 from tests.adoption.project import OUR_FILE, call, network, write
 
 CLUSTER = 'resource "google_dataproc_cluster" "etl" {{\n  provider = stratiform\n{}\n}}\n'
@@ -14,8 +15,22 @@ OURS = network("main", "provider = stratiform")
 def outermost_extras():
     for name, each in RESOURCES.items():
         extras = {path: field for path, field in each.resource.by_path.items() if field.not_in_upstream}
+        later = [path for path, since in ADDITIONS.get(name, {}).items() if since.google]
         if name.startswith("google_"):
-            yield from ((name, field) for path, field in extras.items() if path.rpartition(".")[0] not in extras)
+            outermost = (path for path in extras if path.rpartition(".")[0] not in extras)
+            yield from ((name, extras[path]) for path in outermost if path not in later)
+
+
+def test_an_argument_that_the_receiving_provider_may_have_is_left_to_the_proof(project):
+    zone = 'resource "google_dns_managed_zone" "{}" {{\nprovider = {}\nreverse_lookup = true\n}}\n'
+    confidential = 'gce_cluster_config {\nconfidential_instance_config { confidential_instance_type = "SEV" }\n}'
+    text = zone.format("beta", "stratiform.google-beta") + zone.format("stable", "stratiform")
+    text += 'provider "stratiform" { alias = "google-beta" }\n' + CLUSTER.format(
+        f"cluster_config {{\n{confidential}\n}}"
+    )
+    done = project({"main.tf": text + OUR_FILE}).leave()
+    assert sorted(done.moving) == ["google_dataproc_cluster.etl", "google_dns_managed_zone.beta"]
+    assert list(done.staying) == ["google_dns_managed_zone.stable"]
 
 
 def test_each_extra_in_the_catalog_keeps_its_resource_with_us(project):

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from stratiform.adoption.configuration import Module, Resource
+from stratiform.adoption.naming import GOOGLE, OURS, counterpart
 from stratiform.adoption.selection import is_shared_type
 from stratiform.catalog import RESOURCES
+from stratiform.catalog.additions import ADDITIONS
 from stratiform.hcl import Node, references
 from stratiform.schema import Field
 
@@ -29,17 +31,26 @@ def _own_reasons(resource: Resource) -> Iterator[str]:
     elif resource.type in RESOURCES:
         fields = RESOURCES[resource.type].resource.by_path
         for block in resource.blocks:
-            yield from _arguments(block, "", fields)
+            yield from _arguments(resource, block, "", fields)
 
 
-def _arguments(block: Node, above: str, fields: dict[str, Field]) -> Iterator[str]:
+def _is_lacking(resource: Resource, field: Field) -> bool:
+    """Whether the provider that the resource would go to lacks the field in every release. Else the proof tells."""
+    since = ADDITIONS.get(resource.type, {}).get(field.path)
+    if since is None:
+        return field.not_in_upstream
+    provider = resource.provider if resource.provider.name != OURS else counterpart(resource.module, resource.provider)
+    return resource.module.provider_type(provider.name) == GOOGLE and not since.google
+
+
+def _arguments(resource: Resource, block: Node, above: str, fields: dict[str, Field]) -> Iterator[str]:
     for name, node in block.nested():
         field = fields.get(above + name)
-        if field and field.not_in_upstream:
+        if field and _is_lacking(resource, field):
             way_out = f"Rename it to `{field.alias_of}`" if field.alias_of else "Remove it"
             yield f"Upstream has no `{field.path}`, which is set at {node.place}. {way_out}, and run `leave` again."
-        elif field and field.fields:
-            yield from _arguments(node, f"{field.path}.", fields)
+        elif field and field.fields and not field.not_in_upstream:
+            yield from _arguments(resource, node, f"{field.path}.", fields)
 
 
 def _references(module: Module) -> Iterator[tuple[Resource, str]]:
@@ -49,8 +60,8 @@ def _references(module: Module) -> Iterator[tuple[Resource, str]]:
             if len(names) > 2 and (resource := resources.get((names[0], names[1]))):
                 fields = RESOURCES[resource.type].resource.by_path
                 along = (fields.get(".".join(names[2:end])) for end in range(3, len(names) + 1))
-                lacking = (field for field in along if field and field.not_in_upstream and not field.output_in_upstream)
-                if field := next(lacking, None):
+                extras = (field for field in along if field and field.not_in_upstream and not field.output_in_upstream)
+                if (field := next(extras, None)) and _is_lacking(resource, field):
                     way_out = f"Read `{field.alias_of}`" if field.alias_of else "Remove the reference"
                     reason = f"Upstream has no `{field.path}`, which is read at {file.place(offset)}."
                     yield resource, f"{reason} {way_out}, and run `leave` again."

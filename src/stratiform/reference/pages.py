@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from stratiform.catalog import DATA_SOURCES, EPHEMERAL_RESOURCES, RESOURCES
+from stratiform.catalog.additions import ADDITIONS, Since
 from stratiform.engine.provider import PROVIDER, VARIABLES
 from stratiform.schema import LOCAL, REPLACE, SERVER, Declaration, Field, Kind, Resource
 from stratiform.schema.field import walk
@@ -39,6 +40,7 @@ def pages(examples: Path) -> dict[str, str]:
         "",
     ]
     environment += ["| Argument | Variables |", "|---|---|", *variables]
+    contents += ["", "[API coverage](api-coverage.md) counts the fields of Google's APIs that each type has."]
     index = [*_page(PROVIDER, "provider", examples / "provider.tf"), *environment, *contents]
     return written | {"index.md": _text(index)}
 
@@ -52,13 +54,17 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
     yield from ("---", f"page_title: {json.dumps(title)}", f"description: {json.dumps(declaration.doc)}", "---", "")
     yield from ("<!-- Generated from the declarations by `make docs`. -->", "", f"# {title}", "", declaration.doc, "")
     if any(field.not_in_upstream for field in walk(declaration.fields)):
-        yield from ("**Extra** marks what hashicorp/google lacks.", "")
+        yield from ("**Extra** marks what hashicorp/google 7.33.0 lacks.", "")
     if any(field.beta for field in walk(declaration.fields)):
         yield from ("**Beta** marks what only Google's [beta API](../beta.md) has.", "")
+    if isinstance(declaration, Resource) and declaration.name.startswith("google_"):
+        link = f"../api-coverage.md#{declaration.name}"
+        yield from (f"[API coverage]({link}) lists the fields of Google's API that have no argument.", "")
     yield from ("## Example", "", "```terraform", example.read_text().strip(), "```")
     managed = isinstance(declaration, Resource)
-    yield from _section("## Schema", declaration.fields, managed)
-    for field in _blocks(declaration.fields):
+    fields = _with_releases(declaration.fields, ADDITIONS.get(declaration.name, {}) if managed else {})
+    yield from _section("## Schema", fields, managed)
+    for field in _blocks(fields):
         yield from _section(f"### `{field.path}`", field.fields, managed)
     if isinstance(declaration, Resource):
         forms = [
@@ -66,6 +72,19 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
             for form in (declaration.path, *declaration.imports)
         ]
         yield from ("", "## Import", "", "The id is any of:", "", *(f"- `{form}`" for form in forms))
+
+
+def _with_releases(fields: tuple[Field, ...], additions: dict[str, Since]) -> tuple[Field, ...]:
+    """The fields, with a word in the description of each that google-beta or a later release has."""
+
+    def described(field: Field) -> Field:
+        doc = field.doc
+        if since := additions.get(field.path):
+            provider = f"hashicorp/google {since.google}" if since.google else f"google-beta {since.google_beta}"
+            doc += f" {provider} has it too."
+        return field._replace(doc=doc, fields=_with_releases(field.fields, additions))
+
+    return tuple(map(described, fields))
 
 
 def _blocks(fields: tuple[Field, ...]) -> Iterator[Field]:

@@ -35,7 +35,9 @@ def test_reverse_lookup_cannot_change_in_place(driver, sandbox):
     assert zone.action(PRIVATE | {"reverse_lookup": True}) == "replace"
     zone.converge(PRIVATE | {"reverse_lookup": True})
     assert "reverseLookupConfig" in sandbox.api("GET", PATH)
-    assert [zone.action(PRIVATE | given) for given in ({}, {"reverse_lookup": False})] == ["none", "replace"]
+    assert zone.action(PRIVATE) == "none"
+    assert "changes nothing" in zone.warnings
+    assert zone.action(PRIVATE | {"reverse_lookup": False}) == "replace"
 
 
 def test_outbound_endpoints_change_in_place(driver, sandbox):

@@ -49,7 +49,8 @@ ZONE = Resource("google_dns_managed_zone", "A Cloud DNS zone: the records under 
                  "With `private`, queries always go through the VPC. By default only those to private addresses do.",
                  choices=("default", "private")),
         ]),
-        blocks("outbound_endpoints", "An outbound endpoint that the queries leave through.",
+        blocks("outbound_endpoints",
+                "An outbound endpoint that the queries leave through. The block needs a name server too.",
                 default=SERVER, upstream_computed=False, as_set=True, not_in_upstream=True, fields=[
             text("name", "Its path.", required=True, codec=codecs.PATH, check=_ENDPOINT),
         ]),
