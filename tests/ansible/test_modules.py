@@ -8,6 +8,7 @@ import pytest
 from stratiform.catalog import RESOURCES
 from stratiform.schema import Kind
 from stratiform.values import dig, put
+from tests.drop_in.cases.instance import RAW_KEY, TEMPLATE
 from tests.drop_in.harness import case as cases
 from tests.failures.subjects import COMPUTE, DNS, SUBJECTS, prepare
 from tests.services.dataproc.clusters import LEGACY, PATH, POLICY, TYPE, cluster, masks
@@ -298,3 +299,68 @@ def test_a_plain_map_of_labels_is_added_to_and_purged_too(changes, task):
     assert task(kind, POLICY, labels={"b": "2"})["resource"]["labels"] == {"a": "1", "b": "2"}
     assert [changes(kind, POLICY, labels={"b": "2"}, purge_labels=True) for _ in range(2)] == [True, False]
     assert task(kind, POLICY)["resource"]["labels"] == {"b": "2"}
+
+
+def test_a_failed_rebuild_says_that_the_old_one_is_gone(changes, task, sandbox):
+    kind = "google_dataproc_autoscaling_policy"
+    changes(kind, POLICY)
+    sandbox.fault(method="POST", path="/autoscalingPolicies$", status=403)
+    said = task(kind, POLICY, force_replace=True)["msg"]
+    assert ("403" in said, "/steady was already deleted" in said) == (True, True)
+
+
+@pytest.fixture
+def locked_disk(changes, sandbox):
+    """The options of a VM, given those of its attached disk. That disk has a customer-supplied key."""
+    cases.load("instance").prepare(sandbox)
+
+    def options(**more):
+        return {"name": "one", "attached_disk": [{"source": "raw", **more}]}
+
+    changes(VM, options(disk_encryption_key_raw=RAW_KEY), source_instance_template=TEMPLATE)
+    return options
+
+
+def test_an_edited_disk_key_gets_a_warning(locked_disk, task):
+    other = "A" * 43 + "="
+    result = task(VM, locked_disk(disk_encryption_key_raw=other))
+    [warning] = result["warnings"]
+    assert "`attached_disk[0].disk_encryption_key_raw`, so an edit to it alone is neither seen nor sent" in warning
+    assert (result["changed"], other in json.dumps(result)) == (False, False)
+    assert task(VM, locked_disk())["warnings"] == []
+
+
+def test_a_disk_is_not_detached_without_the_key_that_attaches_it(locked_disk, changes, task, sandbox):
+    def modes():
+        return [disk["mode"] for disk in sandbox.api("GET", f"{COMPUTE}/zones/us-central1-a/instances/one")["disks"]]
+
+    said = task(VM, locked_disk(mode="READ_ONLY"))["msg"]
+    assert modes() == ["READ_WRITE", "READ_WRITE"]
+    assert "only its key can attach it again" in said
+    assert changes(VM, locked_disk(mode="READ_ONLY", disk_encryption_key_raw=RAW_KEY))
+    assert modes() == ["READ_WRITE", "READ_ONLY"]
+
+
+def test_what_google_does_not_keep_is_no_change_in_every_run(changes, sandbox):
+    prepare(sandbox, VM)
+
+    def vm(seconds):
+        shutdown = {"enabled": True, "max_duration": {"seconds": seconds, "nanos": 5}}
+        return {"name": "one", "source_instance_template": "base", "scheduling": {"graceful_shutdown": shutdown}}
+
+    runs = [changes(VM, vm(seconds), allow_stopping_for_update=True) for seconds in (60, 60, 90, 90)]
+    assert runs == [True, False, True, False]
+
+
+def test_a_lifetime_is_added_to_a_cluster_that_has_none(changes, sandbox):
+    changes(TYPE, cluster(lifecycle_config={"idle_delete_ttl": "1h"}))
+    assert changes(TYPE, cluster(lifecycle_config={"auto_delete_ttl": "2h"}))
+    assert sandbox.api("GET", PATH)["config"]["lifecycleConfig"]["autoDeleteTime"]
+
+
+def test_a_merged_vm_loses_no_tags_or_metadata(changes, task, sandbox):
+    prepare(sandbox, VM)
+    vm = {"name": "one", "merge_with_template": True}
+    changes(VM, vm, source_instance_template="base", tags=["a"], metadata={"a": "1"})
+    live = task(VM, vm, tags=["b"], metadata={"b": "2"})["resource"]
+    assert {"a", "b"} <= set(live["tags"]) & set(live["metadata"])

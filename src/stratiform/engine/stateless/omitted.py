@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from stratiform.engine.configuration import configuration, require_arguments
 from stratiform.engine.equivalence import same
-from stratiform.schema import LOCAL, SERVER, STATUS, Field, Kind, Read
+from stratiform.schema import LOCAL, SERVER, STATUS, Change, Field, Kind, Patch, Read
 from stratiform.schema.rules import AsWritten, Rule
-from stratiform.values import State, Value, amended, clone
+from stratiform.values import Path, State, Value, amended, clone
 
 
 def with_live_values(fields: tuple[Field, ...], rules: tuple[Rule, ...], given: State, live: State) -> State:
@@ -30,19 +30,31 @@ def with_live_values(fields: tuple[Field, ...], rules: tuple[Rule, ...], given: 
     return config
 
 
-def assume_unreported(fields: tuple[Field, ...], given: State, live: State, in_list: bool = False) -> None:
-    """Give each live member of a list what Google does not report, such as a disk's key, if it has all the rest.
+def assume_unreported(
+    fields: tuple[Field, ...], given: State, live: State, above: Path = (), in_list: bool = False
+) -> list[Change]:
+    """Give each live block what Google does not report of it, such as a disk's key. Returns what was assumed.
 
-    Otherwise the member would count as edited, and be sent again in every run.
+    Otherwise the block would count as edited, and be sent again in every run. In a list, all else must match.
     """
+    assumed = []
     for field in (field for field in fields if given[field.name] is not None):
-        value = given[field.name]
-        if field.read is Read.NEVER and in_list and not field.fields:
+        value, path = given[field.name], (*above, field.name)
+        if field.read is Read.NEVER and not field.fields and (in_list or _only_goes_with_its_block(field)):
+            assumed.append(Change(field, path, live[field.name], value))
             live[field.name] = value
         elif field.fields and isinstance(value, list):
-            for block, partner in zip(value, _partners(field, value, live[field.name] or []), strict=True):
+            partners = _partners(field, value, live[field.name] or [])
+            for at, (block, partner) in enumerate(zip(value, partners, strict=True)):
                 if partner is not None and (field.kind is Kind.BLOCK or _agrees(field.fields, block, partner)):
-                    assume_unreported(field.fields, block, partner, in_list or field.kind is Kind.BLOCKS)
+                    listed = in_list or field.kind is Kind.BLOCKS
+                    assumed += assume_unreported(field.fields, block, partner, (*path, at), listed)
+    return assumed
+
+
+def _only_goes_with_its_block(field: Field) -> bool:
+    """Whether a patch sends it as a part of a block, and so never by itself."""
+    return isinstance(field.update, Patch) and field.mask[-len(field.keys) :] != field.keys
 
 
 def _is_written_out(field: Field, stored: Value) -> bool:

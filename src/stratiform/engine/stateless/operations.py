@@ -104,13 +104,24 @@ def preview_removal(kind: ResourceType, provider: Provider, target: str | Mappin
 def carry_out(kind: ResourceType, provider: Provider, plan: Plan) -> Outcome:
     """Run a plan from `preview` or `preview_removal`."""
     diagnostics = Diagnostics(plan.diagnostics)
-    if plan.successor:
+    if plan.successor and plan.prior:
         diagnostics += raise_errors(apply(kind, provider, plan.prior, None, plan.private).diagnostics)
-        plan = plan.successor
+        try:
+            outcome = _apply(kind, provider, plan.successor)
+        except Problem as problem:
+            detail = f"{problem.detail}\n\nThe old {plan.prior['id']} was already deleted, to be created again."
+            raise Problem(problem.summary, detail.strip(), problem.path) from None
+    else:
+        outcome = _apply(kind, provider, plan)
+    return outcome._replace(diagnostics=Diagnostics([*diagnostics, *outcome.diagnostics]))
+
+
+def _apply(kind: ResourceType, provider: Provider, plan: Plan) -> Outcome:
     if not actions(plan.steps):
-        return Outcome(plan.prior, plan.private, diagnostics)
+        return Outcome(plan.prior, plan.private, Diagnostics())
     outcome = apply(kind, provider, plan.prior, plan.planned or None, plan.private)
-    return outcome._replace(diagnostics=Diagnostics([*diagnostics, *raise_errors(outcome.diagnostics)]))
+    raise_errors(outcome.diagnostics)
+    return outcome
 
 
 def _plan_create(kind: ResourceType, provider: Provider, given: State, replaced: State | None) -> Plan:

@@ -42,7 +42,7 @@ def owning_labels(found: Outcome, labels: Mapping[str, str] | None, purge: bool)
 def plan_update(kind: ResourceType, provider: Provider, given: State, found: Outcome) -> Plan:
     resource, given, prior = kind.resource, clone(given), clone(found.state)
     kind.clear_excluded(given)
-    assume_unreported(resource.fields, given, prior)
+    assumed = assume_unreported(resource.fields, given, prior)
     config = with_live_values(resource.fields, resource.rules, given, prior)
     notes = raise_errors(_new_problems(resource, config, prior))
     plan = planning.plan(kind, provider, config, prior, found.private)
@@ -52,6 +52,7 @@ def plan_update(kind: ResourceType, provider: Provider, given: State, found: Out
     notes = [*notes, *(note for note in plan.diagnostics if note not in said), *map(_not_compared, unchecked)]
     unsent = [change for change in _unsent(plan.steps) if lookup(given, change.path) is not None]
     notes += (_not_sent(change) for change in unsent if change not in unchecked)
+    notes += (_not_seen(change) for change in assumed if change.new and not plan.replace)
     return dataclasses.replace(plan, diagnostics=tuple(notes))
 
 
@@ -75,6 +76,11 @@ def _unsent(steps: Steps) -> Iterator[Change]:
 
 def _not_compared(change: Change) -> Diagnostic:
     detail = f"Google does not report `{describe(change.path)}`, so it counts only when the object is created."
+    return warning("An argument cannot be checked", detail, change.path)
+
+
+def _not_seen(change: Change) -> Diagnostic:
+    detail = f"Google does not report `{describe(change.path)}`, so an edit to it alone is neither seen nor sent."
     return warning("An argument cannot be checked", detail, change.path)
 
 

@@ -1,5 +1,7 @@
 """The steps that change a VM's disks."""
 
+from collections.abc import Iterator
+
 from stratiform.engine import Lookup, PatchRequest, Transition
 from stratiform.engine.encode import encode
 from stratiform.engine.steps import Expansion, Refusal, Revertible, Step, Steps
@@ -8,7 +10,8 @@ from stratiform.schema.spelling import last_segment, relative
 from stratiform.services.compute.instance import paths
 from stratiform.services.compute.instance.codecs import data_disks, key_name, path_of
 from stratiform.services.compute.instance.methods import post
-from stratiform.values import Json, Problem, State, dig, first
+from stratiform.services.compute.instance.planning import same_disk
+from stratiform.values import Json, Problem, State, dig, first, known
 
 
 def resize(request: PatchRequest) -> Steps:
@@ -39,6 +42,8 @@ def set_auto_delete(request: PatchRequest) -> Steps:
 def reattach(request: PatchRequest) -> Steps:
     """Detach and attach the disks that differ. One that was attached after the plan was made is left alone."""
     update = request.transition
+    if refusals := list(_missing_keys(update)):
+        return refusals
 
     def steps(lookup: Lookup) -> Steps:
         attached = lookup.api.get(lookup.path)
@@ -51,6 +56,21 @@ def reattach(request: PatchRequest) -> Steps:
         return [Revertible(towards(new), undo=towards(old))]
 
     return [Expansion("change its attached disks", steps)]
+
+
+def _missing_keys(update: Transition) -> Iterator[Refusal]:
+    """A disk that has a customer-supplied key could be detached without it, but not attached again."""
+    for position, disk in enumerate(update.planned["attached_disk"] or ()):
+        old = same_disk(disk, update.prior["attached_disk"] or [])
+        if not old or not old["disk_encryption_key_sha256"]:
+            continue
+        edited = any(disk[name] and known(disk[name]) and disk[name] != old[name] for name in ("device_name", "mode"))
+        if edited and not (disk["disk_encryption_key_raw"] or disk["disk_encryption_key_rsa"]):
+            detail = (
+                f"This change detaches {last_segment(disk['source'])}, and only its key can attach it again. "
+                "Give `disk_encryption_key_raw` or `disk_encryption_key_rsa`."
+            )
+            yield Refusal(Problem("An attached disk needs its key", detail, ("attached_disk", position)))
 
 
 def _disks(update: Transition, state: State, live: Json) -> list[Json]:
