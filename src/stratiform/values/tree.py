@@ -20,6 +20,7 @@ class _Unknown:
 
 
 UNKNOWN: Final[Any] = _Unknown()
+_CONTAINERS = (dict, list)
 
 
 def known(value: Value) -> bool:
@@ -33,9 +34,9 @@ def known(value: Value) -> bool:
 
 def clone(value: Value) -> Value:
     if isinstance(value, dict):
-        return {key: clone(item) for key, item in value.items()}
+        return {key: clone(item) if isinstance(item, _CONTAINERS) else item for key, item in value.items()}
     if isinstance(value, list):
-        return [clone(item) for item in value]
+        return list(map(clone, value))
     return value
 
 

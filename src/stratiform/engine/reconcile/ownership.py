@@ -26,6 +26,8 @@ from stratiform.values import (
     warning,
 )
 
+_Argument = tuple[Field, Path, Value]
+
 
 def write_out_short_names(resource: Resource, proposal: Proposal, prior: State, notes: Diagnostics) -> PrivateState:
     """Edit the configuration and a copy of the prior state, so that a move to another project or region is a change."""
@@ -105,30 +107,33 @@ def remember_given(resource: Resource, proposal: Proposal, kept: list[Change]) -
     """Note which arguments the configuration leaves to Google, and which it takes from Google."""
     config, private = proposal.config, proposal.private
     arguments = list(_arguments(resource.fields, config, ()))
-    given = {describe(path): field for field, path in arguments if not _is_unset(field, lookup(config, path))}
+    given = {describe(path): field for field, path, wanted in arguments if not _is_unset(field, wanted)}
     filled = {*private[FILLED], *(describe(change.path) for change in kept)}
     filled -= {name for name, field in given.items() if not field.fields}
     if proposal.prior is None:
         filled |= set(_blocks_left_to_google(resource.fields, config, ()))
     owned_by_google = [name for name, field in given.items() if _stands_when_removed(field)]
-    for field, name, (wanted,) in _keyed_arguments(resource, config):
+    for field, name, (wanted,) in _keyed_arguments(resource, arguments, config):
         owned_by_google += [] if _is_unset(field, wanted) else [name]
     return private.set(FILLED, sorted(filled)).set(GIVEN, sorted(owned_by_google))
 
 
-def removals_with_no_effect(resource: Resource, proposal: Proposal, planned: State) -> Iterator[Diagnostic]:
-    """Warn of each argument that was taken out of the configuration, and whose value stays all the same."""
-    given = proposal.private[GIVEN]
-    if not given:
+def removals_with_no_effect(
+    resource: Resource, proposal: Proposal, planned: State, remembered: PrivateState
+) -> Iterator[Diagnostic]:
+    """Warn of each argument that was taken out of the configuration, and whose value stays all the same.
+
+    `remembered` is what `remember_given` made of this proposal.
+    """
+    removed = set(proposal.private[GIVEN]) - set(remembered[GIVEN])
+    if not removed:
         return
     states = (proposal.config, proposal.prior, planned)
-    arguments = [
-        (field, describe(path), [lookup(state, path) for state in states])
-        for field, path in _arguments(resource.fields, proposal.config, ())
-    ]
-    for field, name, (wanted, stored, kept) in (*arguments, *_keyed_arguments(resource, *states)):
+    arguments = list(_arguments(resource.fields, proposal.config, ()))
+    plain = [(field, describe(path), [lookup(state, path) for state in states]) for field, path, _ in arguments]
+    for field, name, (wanted, stored, kept) in (*plain, *_keyed_arguments(resource, arguments, *states)):
         has_value = stored or (field.send_zero and stored is False)
-        if name in given and _is_unset(field, wanted) and has_value and kept == stored:
+        if name in removed and _is_unset(field, wanted) and has_value and kept == stored:
             detail = (
                 f"`{name}` was removed from the configuration, and an omitted value stays as it is. "
                 "To change it, set it to the value that you want. This warning ends with the resource's next update."
@@ -147,11 +152,11 @@ def _stands_when_removed(field: Field) -> bool:
     return field.default is SERVER and sent and not field.shared
 
 
-def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterator[tuple[Field, Path]]:
-    """Every argument of the blocks that a configuration has, except in blocks that have no order."""
+def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterator[_Argument]:
+    """Every argument of the blocks that a configuration has, with its value, except in blocks that have no order."""
     for field in fields:
         if field.compared and not field.output:
-            yield field, (*above, field.name)
+            yield field, (*above, field.name), config[field.name]
             blocks = config[field.name] if field.fields and not field.unordered else None
             if blocks == [] and field.kind is Kind.BLOCK and field.default is not SERVER:
                 # Removing such a block removes each argument in it.
@@ -162,10 +167,10 @@ def _arguments(fields: tuple[Field, ...], config: State, above: Path) -> Iterato
 
 
 def _keyed_arguments(
-    resource: Resource, config: State, *others: State | None
+    resource: Resource, arguments: list[_Argument], config: State, *others: State | None
 ) -> Iterator[tuple[Field, str, list[Value]]]:
     """The arguments that Google would own in blocks that have a key: each one's name, and its value in each state."""
-    for field, path in _arguments(resource.fields, config, ()):
+    for field, path, _ in arguments:
         if not field.key:
             continue
         wanted, *rest = (_members(field, lookup(state, path)) for state in (config, *others))

@@ -65,15 +65,15 @@ def _decide(kind: Deciding, proposal: Proposal, notes: Diagnostics) -> Plan:
     decision = Decision([], []) if prior is None else decide(kind, proposal, written, prior, planned)
     changes = decision.having(*_CHANGES)
     notes += warnings.of_decision(proposal, decision)
+    remembered = ownership.remember_given(resource, proposal, decision.having(Effect.KEEP_OMITTED))
     if not decision.replace:
-        notes += ownership.removals_with_no_effect(resource, proposal, planned)
+        notes += ownership.removals_with_no_effect(resource, proposal, planned, remembered)
     if stored is not None and not changes and not decision.replace:
         planned = stored
     else:
         forget_outputs(resource, config, planned, changes)
         mirror(resource.aliases, planned)
-    kept = decision.having(Effect.KEEP_OMITTED)
-    proposal = replace(proposal, private=ownership.remember_given(resource, proposal, kept))
+    proposal = replace(proposal, private=remembered)
     return Plan(
         **vars(proposal),
         planned=planned,
