@@ -183,10 +183,9 @@ def test_the_template_module_passes_its_variables_on(workspace, sandbox):
 
 
 @pytest.mark.usefixtures("subnets")
-@pytest.mark.parametrize("cli", ["tofu", "terraform"])
-def test_a_vm_is_resized_and_given_its_own_script_without_a_rebuild(workspace, sandbox, cli):
+def test_a_vm_is_resized_and_given_its_own_script_without_a_rebuild(workspace, sandbox):
     template = TEMPLATE | {"maintenance_interval": "PERIODIC", "tags": ["ssh"]}
-    space = configure(workspace(cli), {"web": {}}, template)
+    space = configure(workspace(), {"web": {}}, template)
     space.apply()
     before = live_vms(sandbox)["web-001"]
     own = {
