@@ -1,6 +1,7 @@
-# A stand-in for the few parts of InSpec and RSpec that the pack and its tests use. It needs only Ruby.
+# A stand-in for the few parts of InSpec that the pack and its tests use.
 #
-# `ruby stand_in.rb PACK PROFILE` prints the controls' results in the form of InSpec's JSON reporter.
+# `ruby -r CHECKS stand_in.rb PACK PROFILE` prints the controls' results in the form of InSpec's JSON reporter. CHECKS
+# is rspec_checks.rb or plain_checks.rb, and runs the body of each `describe`.
 
 require "json"
 require "yaml"
@@ -51,32 +52,12 @@ class FilterTable
   end
 end
 
-Example = Struct.new(:subject) do
-  def should(matcher) = matcher.call(subject) || raise("got #{subject.inspect}")
-  def should_not(matcher) = !matcher.call(subject) || raise("got #{subject.inspect}")
-  def exist = ->(value) { value.respond_to?(:exists?) ? value.exists? : value.exist? }
-  def eq(wanted) = ->(value) { value == wanted }
-  def be_empty = :empty?.to_proc
-  def be_nil = :nil?.to_proc
-end
-
-Group = Struct.new(:subject, :results) do
-  def it(&) = its("itself", &)
-
-  def its(path, &)
-    Example.new(path.split(".").reduce(subject, :public_send)).instance_eval(&)
-    results << { status: "passed" }
-  rescue StandardError => e
-    results << { status: "failed", message: e.message }
-  end
-end
-
 Control = Struct.new(:results) do
   def title(_) = nil
 
   def describe(subject, &)
     failure = subject.failure_message if subject.is_a?(Inspec::Resource)
-    failure ? results << { status: "failed", message: failure } : Group.new(subject, results).instance_eval(&)
+    results.concat(failure ? [{ status: "failed", message: failure }] : Checks.run(subject, &))
   end
 end
 

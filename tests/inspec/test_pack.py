@@ -1,4 +1,7 @@
-"""The resource pack's Ruby. It runs under the InSpec that STRATIFORM_INSPEC names, or else under a stand-in."""
+"""The resource pack's Ruby. It runs under the InSpec that STRATIFORM_INSPEC names, or else under a stand-in.
+
+The stand-in uses RSpec if STRATIFORM_RSPEC_RUBY names a Ruby that has it and rspec-its.
+"""
 
 import json
 import os
@@ -30,8 +33,10 @@ def failures(tmp_path, sandbox):
     if inspec := os.environ.get("STRATIFORM_INSPEC"):
         command = [inspec, "exec", profile, "--reporter", "json"]
     else:
-        stand_in = Path(__file__).with_name("stand_in.rb")
-        command = [toolchain.prefix("ruby") / "bin/ruby", stand_in, tmp_path / "inspec-pack", profile]
+        here, with_rspec = Path(__file__).parent, os.environ.get("STRATIFORM_RSPEC_RUBY")
+        ruby = with_rspec or toolchain.prefix("ruby") / "bin/ruby"
+        checks = here / ("rspec_checks.rb" if with_rspec else "plain_checks.rb")
+        command = [ruby, "-r", checks, here / "stand_in.rb", tmp_path / "inspec-pack", profile]
 
     def run(program=BIN / "stratiform", **controls):
         if controls:
