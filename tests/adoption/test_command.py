@@ -244,3 +244,24 @@ def test_leave_keeps_the_settings_that_a_pending_destroy_needs(project):
     setting.plans(pending, pending)
     assert "old is still to be destroyed by Stratiform" in setting.run("--yes", AT_INIT=":")[1]
     assert setting.everything() == setting.original
+
+
+def test_a_change_that_the_move_drops_from_the_plan_is_named(setting):
+    other = "module.net.google_compute_network.main"
+    before = [planned(MAIN, "update", provider="google"), planned(other, "no-op", provider="google")]
+    setting.plans(before, [planned(MAIN, "no-op"), planned(other, "no-op")])
+    assert f"The plan had a change for these, and has none now: {MAIN}. " in setting.run("--yes")[1]
+
+
+def test_a_lock_file_that_was_changed_after_our_init_is_kept(setting):
+    setting.run("--yes", AT_SECOND_PLAN="echo '# Upgraded.' > .terraform.lock.hcl; exit 1")
+    lock = ".terraform.lock.hcl"
+    assert snapshot(setting.path) == FILES | {lock: "# Upgraded.\n", f"{lock}.before-stratiform": FILES[lock]}
+
+
+def test_what_an_earlier_restore_kept_is_not_overwritten(setting):
+    write(setting.path, {"main.tf.before-stratiform": "# The only copy.\n"})
+    said = setting.run("--yes", AT_SECOND_PLAN="echo '# Later.' > main.tf; exit 1")[1]
+    assert "is in main.tf.before-stratiform-2." in said
+    kept = {"main.tf.before-stratiform": "# The only copy.\n", "main.tf.before-stratiform-2": FILES["main.tf"]}
+    assert snapshot(setting.path) == FILES | kept | {"main.tf": "# Later.\n"}

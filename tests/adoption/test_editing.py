@@ -7,6 +7,7 @@ import pytest
 from stratiform.adoption import proposal
 from stratiform.catalog import RESOURCES
 from stratiform.cli.install import SOURCE
+from stratiform.engine import PROVIDER
 from stratiform.values import Problem
 from tests.adoption.project import OUR_ENTRY, OUR_FILE, network, write
 
@@ -242,6 +243,29 @@ def test_the_diff_shows_the_edits_and_no_credentials(project):
     assert "SECRET" not in shown
     for line in ("+access_token = (sensitive)", "+credentials = var.key", "+  provider = stratiform", "--- /dev/null"):
         assert line in shown.splitlines()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'terraform {\nrequired_providers {\n}\nbackend "gcs" { encryption_key = "SECRET" }\n}\n' + network(),
+        'variable "key" {\nsensitive = true\ndefault = "SECRET"\n}\n' + network(),
+        'variable "access_token" { default = "SECRET" }\n' + network(),
+        'locals { db = { root_password = "SECRET" } }\n' + network(),
+    ],
+    ids=range(4),
+)
+def test_the_lines_around_an_edit_show_no_secret(project, text):
+    shown = project({"main.tf": text}).diff()
+    assert ("SECRET" in shown, "(sensitive)" in shown) == (False, True)
+
+
+def test_the_diff_hides_every_argument_that_is_declared_sensitive(project):
+    declarations = (PROVIDER, *(kind.resource for kind in RESOURCES.values()))
+    fields = [field for each in declarations for field in each.by_path.values() if field.sensitive and not field.output]
+    names = sorted({field.name for field in fields})
+    shown = project({"main.tf": "".join(network(name, f'{name} = "SECRET"') for name in names)}).diff()
+    assert shown.count("(sensitive)") == len(names) > 5
 
 
 def test_test_files_get_a_note(project):

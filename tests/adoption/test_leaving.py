@@ -1,9 +1,11 @@
 """What stays with us, and handing back what was moved by hand."""
 
 import json
+from fnmatch import fnmatchcase
 
 import pytest
 
+from stratiform.adoption import ways_out
 from stratiform.catalog import RESOURCES
 from stratiform.catalog.additions import ADDITIONS
 from tests.adoption.project import OUR_FILE, call, network, write
@@ -75,7 +77,7 @@ def test_each_extra_in_the_catalog_keeps_its_resource_with_us(project):
             "locals { a = google_dataproc_cluster.etl[*].cluster_config.0.master_config[0].internal_ips }",
             "_ips",
         ),
-        ("o.tf.json", '{"locals": {"a": "x ${google_dataproc_cluster.etl.nodes}"}}', "Remove the reference"),
+        ("o.tf.json", '{"locals": {"a": "x ${google_dataproc_cluster.etl.status}"}}', "Remove the reference"),
     ],
     ids=range(6),
 )
@@ -150,3 +152,27 @@ def test_an_argument_that_upstream_has_as_an_attribute_may_be_read(project):
     assert project({"main.tf": template + reference + OUR_FILE}).leave().moving == [
         "google_compute_instance_template.t"
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (
+            CLUSTER.format('cluster_config {\nlifecycle_config { auto_delete_ttl = "1h" }\n}'),
+            "Write `auto_delete_time`",
+        ),
+        (CLUSTER.format('cluster_config { diagnostic_bucket = "b" }'), "Do not apply before `leave`"),
+        (CLUSTER.format("") + "locals { a = google_dataproc_cluster.etl.nodes }", "each of `instance_names`"),
+        ('resource "stratiform_dns_records" "x" {}', "`destroy = false`"),
+    ],
+    ids=range(4),
+)
+def test_an_extra_has_its_own_way_out(project, text, says):
+    [[reason]] = project({"main.tf": text + "\n" + OUR_FILE}).leave().staying.values()
+    assert says in reason
+
+
+def test_each_way_out_is_for_an_extra():
+    extras = [(name, field.name) for name, field in outermost_extras()]
+    for type_name, pattern in ways_out.OF_FIELDS:
+        assert any(of == type_name and fnmatchcase(name, pattern) for of, name in extras), pattern

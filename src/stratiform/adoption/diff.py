@@ -9,10 +9,12 @@ from stratiform.adoption.configuration import Root
 from stratiform.adoption.copies import RECORD
 from stratiform.adoption.draft import Content
 from stratiform.adoption.proposal import Proposal
-from stratiform.engine import PROVIDER
-from stratiform.hcl import parse
+from stratiform.hcl import Node, parse
 
 _URL_SECRETS = re.compile(r"(?<=://)[^/@\s\"]+(?=@)|(?<=sshkey=)[^&\s\"]+|(?<=secret=)[^&\s\"]+|(?<=token=)[^&\s\"]+")
+_SECRET_NAME = re.compile(
+    r"(^|_)(credentials|password|secret|token|(access|api|encrypted|encryption|private|raw|secret)_key(_raw|_rsa)?)$"
+)
 _HIDDEN = "(sensitive)"
 
 
@@ -41,10 +43,21 @@ def without_secrets(text: str) -> str:
 
 def _shown(path: Path, content: Content | None) -> list[str]:
     file = parse(path, content.data if content else b"")
-    secrets = {field.name for field in PROVIDER.by_path.values() if field.sensitive}
-    settings = [node for _, block in file.root.blocks("provider", 1) for node in block.walk() if node.name in secrets]
-    literals = [
-        node for node in settings if any(node.value.start <= each.start < node.value.end for each in file.strings)
-    ]
-    text = file.replaced((node.value, _HIDDEN) for node in literals).decode("utf-8-sig", errors="replace")
+    hidden = ((node.value, _HIDDEN) for node in _secrets(file.root))
+    text = file.replaced(hidden).decode("utf-8-sig", errors="replace")
     return without_secrets(text).splitlines()
+
+
+def _secrets(parent: Node) -> Iterator[Node]:
+    """The arguments that are named like a secret and hold a string. Any may be among the lines around an edit."""
+    for node in parent.items:
+        is_secret = _SECRET_NAME.search(node.name) or (node.name == "default" and _is_secret_variable(parent))
+        if node.bracket:
+            yield from _secrets(node)
+        elif is_secret and any(node.value.start <= each.start < node.value.end for each in node.file.strings):
+            yield node
+
+
+def _is_secret_variable(block: Node) -> bool:
+    marked = block.get("sensitive")
+    return bool(marked and marked.text == "true") or any(map(_SECRET_NAME.search, (block.name, *block.labels)))

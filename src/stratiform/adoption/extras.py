@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from stratiform.adoption import ways_out
 from stratiform.adoption.configuration import Module, Resource
 from stratiform.adoption.naming import GOOGLE, OURS, counterpart
 from stratiform.adoption.selection import is_shared_type
@@ -23,7 +24,7 @@ def obstacles(resources: Iterable[Resource]) -> dict[Resource, list[str]]:
 
 def _own_reasons(resource: Resource) -> Iterator[str]:
     if not resource.type.startswith("google_"):
-        yield f"Upstream has no {resource.type}. Replace it with upstream's types."
+        yield f"Upstream has no {resource.type}. {ways_out.of_type(resource.type)}"
     elif resource.mode:
         yield "Only resources are moved. If upstream has this type, remove its `provider` argument."
     elif resource.module.package:
@@ -47,8 +48,8 @@ def _arguments(resource: Resource, block: Node, above: str, fields: dict[str, Fi
     for name, node in block.nested():
         field = fields.get(above + name)
         if field and _is_lacking(resource, field):
-            way_out = f"Rename it to `{field.alias_of}`" if field.alias_of else "Remove it"
-            yield f"Upstream has no `{field.path}`, which is set at {node.place}. {way_out}, and run `leave` again."
+            way_out = ways_out.of_argument(resource.type, field)
+            yield f"Upstream has no `{field.path}`, which is set at {node.place}. {way_out}"
         elif field and field.fields and not field.not_in_upstream:
             yield from _arguments(resource, node, f"{field.path}.", fields)
 
@@ -62,6 +63,6 @@ def _references(module: Module) -> Iterator[tuple[Resource, str]]:
                 along = (fields.get(".".join(names[2:end])) for end in range(3, len(names) + 1))
                 extras = (field for field in along if field and field.not_in_upstream and not field.output_in_upstream)
                 if (field := next(extras, None)) and _is_lacking(resource, field):
-                    way_out = f"Read `{field.alias_of}`" if field.alias_of else "Remove the reference"
+                    way_out = ways_out.of_reference(resource.type, field)
                     reason = f"Upstream has no `{field.path}`, which is read at {file.place(offset)}."
-                    yield resource, f"{reason} {way_out}, and run `leave` again."
+                    yield resource, f"{reason} {way_out}"

@@ -60,6 +60,9 @@ class Mover:
         transaction = Transaction(self.terraform.root)
         try:
             transaction.write(proposal.draft, reinstalls_modules=bool(proposal.copies))
+            with self.progress(f"Running {self.terraform.name} init"):
+                self.terraform.init()
+            transaction.note_installed()
             obstacles = self._prove(proposal, before)
             interrupts.check()
             if not obstacles:
@@ -70,8 +73,6 @@ class Mover:
                 self._restore(transaction)
 
     def _prove(self, proposal: Proposal, before: Json) -> list[Obstacle]:
-        with self.progress(f"Running {self.terraform.name} init"):
-            self.terraform.init()
         try:
             with self.progress("Planning the edited configuration"):
                 after = self.terraform.plan()
@@ -79,6 +80,11 @@ class Mover:
             return self._refusals(failure.errors, proposal)
         if outputs := proof.changed_outputs(before, after):
             proposal.notes.append(f"These outputs have another value now: {', '.join(outputs)}.")
+        if dropped := proof.dropped_changes(proposal, before, after):
+            proposal.notes.append(
+                f"The plan had a change for these, and has none now: {', '.join(dropped)}. If you meant to make that "
+                "change, it will not be made."
+            )
         return proof.obstacles(proposal, before, after)
 
     def _refusals(self, errors: list[Error], proposal: Proposal) -> list[Obstacle]:

@@ -45,6 +45,13 @@ def changed_outputs(before: Json, after: Json) -> list[str]:
     return [name for name in new if old.get(name, {}).get("after") != new[name].get("after")]
 
 
+def dropped_changes(proposal: Proposal, before: Json, after: Json) -> list[str]:
+    """The moved resources for which only the old provider plans a change."""
+    old = _changes(before)
+    quiet = (key for key, now in _changes(after).items() if not _planned(now) and _planned(old.get(key)))
+    return [address for address, _ in quiet if ".".join(names_in(address)) in proposal.moving]
+
+
 def _changes(plan: Json) -> dict[tuple[str, str], Json]:
     return {(each["address"], each.get("deposed", "")): each for each in plan.get("resource_changes", [])}
 

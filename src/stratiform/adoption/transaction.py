@@ -11,6 +11,7 @@ import stat
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from stratiform.adoption.configuration import Root
@@ -68,6 +69,13 @@ class Transaction:
         for path, content in changes.items():
             _put(path, content)
 
+    def note_installed(self) -> None:
+        """Call this after `init`. A later change to the lock file is someone else's, and a restore keeps it."""
+        journal = json.loads(self._journal.read_bytes())
+        for name, before in journal["installed"].items():
+            journal["files"][name] = [before, _encode(read(self._path(name)))]
+        _put(self._journal, Content(json.dumps(journal | {"installed": {}}).encode()))
+
     def commit(self) -> None:
         self._journal.unlink()
         shutil.rmtree(self._backup)
@@ -105,8 +113,10 @@ class Transaction:
         note = f"{name} was edited by someone else in the meantime, so it is left as it is."
         if not before:
             return note
-        _put(path.with_name(path.name + _KEPT_SUFFIX), before)
-        return f"{note} Its earlier content is in {name}{_KEPT_SUFFIX}."
+        names = (name + _KEPT_SUFFIX + (f"-{number}" if number > 1 else "") for number in count(1))
+        kept = next(each for each in names if _data(read(self._path(each))) in (None, before.data))
+        _put(self._path(kept), before)
+        return f"{note} Its earlier content is in {kept}."
 
     def _path(self, name: str) -> Path:
         return Path(os.path.normpath(self._root.directory / name))

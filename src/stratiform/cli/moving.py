@@ -83,7 +83,7 @@ def _summarise(wanted: Proposal, heading: str) -> None:
     if wanted.staying:
         reasons = ["\n    ".join([address, *reasons]) for address, reasons in sorted(wanted.staying.items())]
         _list("Staying with Stratiform:", reasons)
-        typer.echo('Some extras need more than removing. See "Ways out of the extras" in docs/adopting.md.')
+        typer.echo("Then run `stratiform leave` again.")
     for note in wanted.notes if wanted.draft.changes else ():
         typer.echo(diff.without_secrets(f"\nNote: {note}"))
 
