@@ -191,7 +191,7 @@ def bucket(size, actions="update", **more):
             for new, marks in ((["SECRET 2"], True), ([], [True]))
         ),
         ([], [planned(MAIN, "delete create", {}, {"mtu": 1}, replace_paths=[["mtu"]])], "rebuilt, because of `mtu`"),
-        ([planned(MAIN, "update")], [planned(MAIN, "update", {"a": 1}, {"a": 2})], "has a change with upstream too"),
+        ([planned(MAIN, "update")], [planned(MAIN, "update", {"a": 1}, {"a": 2})], "Upstream plans a change too"),
         ([bucket(1, "no-op")], [bucket(2)], "it would be updated rather than left alone, with a different `size`"),
         ([bucket(2)], [bucket(3)], f"{BUCKET} does not move, but its plan changes"),
         ([bucket(2)], [bucket(2, after_unknown={"url": True})], "a different `url`"),

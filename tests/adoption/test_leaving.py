@@ -87,6 +87,14 @@ def test_an_extra_is_found_however_it_is_written(project, name, text, says):
     assert not done.draft.changes
 
 
+def test_an_extra_in_a_module_is_named_with_its_directory(project):
+    module = CLUSTER.format('desired_state = "STOPPED"') + 'output "a" { value = google_dataproc_cluster.etl.nodes }\n'
+    here = project({"main.tf": 'module "m" { source = "./m" }\n', "m/main.tf": module + OUR_FILE})
+    is_set, is_read = here.leave().staying["module.m.google_dataproc_cluster.etl"]
+    assert "set at m/main.tf:3" in is_set
+    assert "read at m/main.tf:" in is_read
+
+
 def test_text_that_only_looks_like_an_extra_holds_nothing_back(project):
     body = 'labels = { desired_state = "google_dataproc_cluster.etl.nodes" } # google_dataproc_cluster.etl.nodes'
     lookup = "locals { a = data.google_dataproc_cluster.etl.nodes }\n"

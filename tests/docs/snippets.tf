@@ -128,3 +128,108 @@ resource "google_dns_record_set" "dkim" {
 
   rrdatas = [join(" ", formatlist("\"%s\"", regexall(".{1,255}", var.dkim_key)))]
 }
+
+# What docs/adopting.md tells you to write for hashicorp/google, so that provider applies it.
+
+provider "google" {
+  project       = "demo"
+  poll_interval = "100ms"
+}
+
+resource "google_dataproc_cluster" "handed_back" {
+  name   = "handed-back"
+  region = "us-central1"
+
+  cluster_config {
+    gce_cluster_config {
+      service_account_scopes = [
+        "cloud-platform",
+        "https://www.googleapis.com/auth/cloud.useraccounts.readonly",
+        "https://www.googleapis.com/auth/devstorage.read_write",
+        "https://www.googleapis.com/auth/logging.write",
+      ]
+    }
+
+    preemptible_worker_config {
+      num_instances  = 2
+      preemptibility = "NON_PREEMPTIBLE"
+    }
+  }
+
+  timeouts {
+    update = "45m"
+  }
+}
+
+resource "google_dataproc_job" "handed_back" {
+  region = "us-central1"
+
+  placement {
+    cluster_name = google_dataproc_cluster.handed_back.name
+  }
+
+  sparksql_config {
+    query_list = ["SELECT 1"]
+
+    logging_config {
+      driver_log_levels = { root = "INFO" }
+    }
+  }
+
+  lifecycle {
+    ignore_changes = [sparksql_config[0].logging_config]
+  }
+}
+
+resource "google_dataproc_batch" "handed_back" {
+  batch_id = "handed-back"
+  location = "us-central1"
+
+  pyspark_batch {
+    main_python_file_uri = "gs://my-code/load.py"
+  }
+
+  lifecycle {
+    ignore_changes = [batch_id, runtime_config, environment_config]
+  }
+}
+
+resource "google_compute_instance_from_template" "handed_back" {
+  name                     = "handed-back"
+  source_instance_template = google_compute_instance_template.router.self_link_unique
+
+  network_interface {
+    subnetwork = google_compute_subnetwork.router[0].id
+  }
+
+  network_interface {
+    subnetwork = google_compute_subnetwork.router[1].id
+  }
+
+  network_interface {
+    subnetwork = google_compute_subnetwork.router[2].id
+  }
+}
+
+resource "google_dns_managed_zone" "internal" {
+  name     = "internal"
+  dns_name = "data.example."
+}
+
+removed {
+  from = stratiform_dns_records.etl
+
+  lifecycle {
+    destroy = false
+  }
+}
+
+resource "google_dns_record_set" "etl" {
+  for_each = { "etl-m" = "10.128.0.2", "etl-w-0" = "10.128.0.3" }
+
+  managed_zone = google_dns_managed_zone.internal.name
+  name         = "${each.key}.data.example."
+  type         = "A"
+  ttl          = 60
+  rrdatas      = [each.value]
+}

@@ -3,26 +3,26 @@
 from collections.abc import Iterable, Iterator
 
 from stratiform.adoption import ways_out
-from stratiform.adoption.configuration import Module, Resource
+from stratiform.adoption.configuration import Module, Resource, Root
 from stratiform.adoption.naming import GOOGLE, OURS, counterpart
 from stratiform.adoption.selection import is_shared_type
 from stratiform.catalog import RESOURCES
 from stratiform.catalog.additions import ADDITIONS
-from stratiform.hcl import Node, references
+from stratiform.hcl import File, Node, references
 from stratiform.schema import Field
 
 
-def obstacles(resources: Iterable[Resource]) -> dict[Resource, list[str]]:
+def obstacles(root: Root, resources: Iterable[Resource]) -> dict[Resource, list[str]]:
     """The resources that must stay with us, each with the reasons and the way out of each."""
-    found = {resource: list(_own_reasons(resource)) for resource in resources}
+    found = {resource: list(_own_reasons(root, resource)) for resource in resources}
     for module in dict.fromkeys(resource.module for resource in found):
-        for resource, reason in _references(module):
+        for resource, reason in _references(root, module):
             if resource in found:
                 found[resource].append(reason)
     return {resource: list(dict.fromkeys(reasons)) for resource, reasons in found.items() if reasons}
 
 
-def _own_reasons(resource: Resource) -> Iterator[str]:
+def _own_reasons(root: Root, resource: Resource) -> Iterator[str]:
     if not resource.type.startswith("google_"):
         yield f"Upstream has no {resource.type}. {ways_out.of_type(resource.type)}"
     elif resource.mode:
@@ -32,7 +32,7 @@ def _own_reasons(resource: Resource) -> Iterator[str]:
     elif resource.type in RESOURCES:
         fields = RESOURCES[resource.type].resource.by_path
         for block in resource.blocks:
-            yield from _arguments(resource, block, "", fields)
+            yield from _arguments(root, resource, block, "", fields)
 
 
 def _is_lacking(resource: Resource, field: Field) -> bool:
@@ -44,17 +44,22 @@ def _is_lacking(resource: Resource, field: Field) -> bool:
     return resource.module.provider_type(provider.name) == GOOGLE and not since.google
 
 
-def _arguments(resource: Resource, block: Node, above: str, fields: dict[str, Field]) -> Iterator[str]:
+def _arguments(root: Root, resource: Resource, block: Node, above: str, fields: dict[str, Field]) -> Iterator[str]:
     for name, node in block.nested():
         field = fields.get(above + name)
         if field and _is_lacking(resource, field):
             way_out = ways_out.of_argument(resource.type, field)
-            yield f"Upstream has no `{field.path}`, which is set at {node.place}. {way_out}"
+            place = _place(root, node.file, node.span.start)
+            yield f"Upstream has no `{field.path}`, which is set at {place}. {way_out}"
         elif field and field.fields and not field.not_in_upstream:
-            yield from _arguments(resource, node, f"{field.path}.", fields)
+            yield from _arguments(root, resource, node, f"{field.path}.", fields)
 
 
-def _references(module: Module) -> Iterator[tuple[Resource, str]]:
+def _place(root: Root, file: File, offset: int) -> str:
+    return f"{root.relative(file.path)}:{file.line(offset)}"
+
+
+def _references(root: Root, module: Module) -> Iterator[tuple[Resource, str]]:
     resources = {(each.type, each.name): each for each in module.resources if is_shared_type(each)}
     for file in module.files:
         for offset, names in references(file):
@@ -64,5 +69,5 @@ def _references(module: Module) -> Iterator[tuple[Resource, str]]:
                 extras = (field for field in along if field and field.not_in_upstream and not field.output_in_upstream)
                 if (field := next(extras, None)) and _is_lacking(resource, field):
                     way_out = ways_out.of_reference(resource.type, field)
-                    reason = f"Upstream has no `{field.path}`, which is read at {file.place(offset)}."
+                    reason = f"Upstream has no `{field.path}`, which is read at {_place(root, file, offset)}."
                     yield resource, f"{reason} {way_out}"

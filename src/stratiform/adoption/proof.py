@@ -76,7 +76,7 @@ def _of_moved(resource: str, was: Json | None, now: Json, adopting: bool) -> Ite
         cause = f", because of {_listed(known or paths)}" if paths else ""
         advice = _way_out(change, known[0]) if known else ""
         if _planned(was) and adopting:
-            advice = "It has a change with upstream too, so settle that first."
+            advice = "Upstream plans a change too. Apply or undo that change first."
         elif now.get("action_reason") == "replace_because_tainted":
             advice = "It is tainted."
         text = f"{address} would be {_verb(now)}{cause}. {advice}".strip()

@@ -48,7 +48,7 @@ def leave(root: Root, only: Sequence[str], held: Mapping[str, list[str]] | None 
     draft, held = Draft(), held or {}
     before = Configuration(root, draft)
     ours = [each for each in select(before, only) if each.module.provider_type(each.provider.name) == OURS]
-    obstacles = extras.obstacles(ours)
+    obstacles = extras.obstacles(root, ours)
     for resource in ours:
         if resource.provider.name != OURS:
             obstacles[resource] = [f"It knows Stratiform as `{resource.provider.name}`. Rename that to `{OURS}`."]

@@ -8,8 +8,8 @@ import typer
 
 _ADOPT = """Move resources from hashicorp/google to Stratiform, and prove that the plan stays the same.
 
-It shows the edits and asks. It then runs `init` and `plan`, and restores every file if the proof fails. It never
-applies, and writes neither state nor anything in the cloud.
+It shows its edits to your files, and asks you to confirm them. It then runs `init` and `plan`, and restores every file
+if the edits would change a resource. It never applies, and it changes neither your state nor anything in Google Cloud.
 
 \b
 Examples:
@@ -17,9 +17,10 @@ Examples:
   stratiform adopt envs/prod --var-file envs/prod/prod.tfvars
   stratiform adopt --only module.etl --only google_compute_network.main
 """
-_LEAVE = """Hand resources back to hashicorp/google, with the same proof as `adopt`.
+_LEAVE = """Hand resources back to hashicorp/google ("upstream"), and prove that the plan stays the same.
 
-A resource that uses an extra, or that upstream would change, stays with Stratiform. The exit status is then 3.
+It undoes the edits of `adopt`. A resource stays with Stratiform if it uses something that only Stratiform has, or if
+upstream would change it. The command then says what to do, and exits with status 3.
 
 \b
 Examples:
@@ -27,20 +28,21 @@ Examples:
   stratiform leave --only google_dataproc_cluster.etl
 """
 
-Directory = Annotated[Path, typer.Argument(metavar="[DIR]", help="The root module, after `init`.")]
+Directory = Annotated[Path, typer.Argument(metavar="[DIR]", help="The root module. Run `init` there first.")]
 Only = Annotated[
     list[str] | None, typer.Option(metavar="ADDRESS", help="Move only this resource or module. It can be repeated.")
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show the edits.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the edits, and change nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
 Program = Annotated[
     str | None, typer.Option(metavar="PROGRAM", help="tofu or terraform. Defaults to the one that wrote the lock file.")
 ]
 Variables = Annotated[
-    list[str] | None, typer.Option("--var", "-var", metavar="NAME=VALUE", help="A variable. It wins over the files.")
+    list[str] | None,
+    typer.Option("--var", "-var", metavar="NAME=VALUE", help="Set a variable for the plans. It overrides --var-file."),
 ]
 VariableFiles = Annotated[
-    list[Path] | None, typer.Option("--var-file", "-var-file", metavar="FILE", help="A file of variables.")
+    list[Path] | None, typer.Option("--var-file", "-var-file", metavar="FILE", help="A .tfvars file for the plans.")
 ]
 
 

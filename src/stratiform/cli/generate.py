@@ -10,7 +10,7 @@ from stratiform.values import Problem
 NOTICE = "Written by `stratiform generate`, which overwrites any edit."
 _HEAD_BYTES = 200
 
-app = typer.Typer(help="Write what other tools need to work with the same resource types.", no_args_is_help=True)
+app = typer.Typer(help="Write the Ansible collection or the InSpec resource pack.", no_args_is_help=True)
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")]
 
 

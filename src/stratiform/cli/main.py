@@ -49,9 +49,10 @@ def _options(
 
 @app.command(epilog="\b\nExample:\n  stratiform demo")
 def demo() -> None:
-    """Apply an example to a throw-away sandbox, show the result, and destroy it.
+    """Try an example, with no Google account.
 
-    It uses the tofu or terraform on PATH, and needs no Google account.
+    It creates a Dataproc cluster and its DNS records in a temporary sandbox, shows them, and destroys them. It uses the
+    tofu or terraform on PATH.
     """
     from stratiform.cli.demo import run_demo
 
@@ -60,11 +61,11 @@ def demo() -> None:
 
 @app.command(epilog="\b\nExamples:\n  stratiform install\n  stratiform install --mirror /opt/terraform/mirror")
 def install(
-    mirror: Annotated[Path, typer.Option(metavar="DIR", help="The mirror to install into.")] = Path(
+    mirror: Annotated[Path, typer.Option(metavar="DIR", help="The directory of providers to use.")] = Path(
         "~/.terraform.d/plugins"
     ),
 ) -> None:
-    """Make the provider visible to `terraform init` and `tofu init`."""
+    """Install the provider where `init` finds it."""
     from stratiform.cli import install as installing
 
     mirror = mirror.expanduser().absolute()
@@ -83,21 +84,27 @@ def nodes(
     region: Annotated[str, typer.Option(help="Its region. Defaults to GOOGLE_REGION.")] = "",
     form: Annotated[Format, typer.Option("--format", help="How to print them.", case_sensitive=False)] = Format.TABLE,
 ) -> None:
-    """Print a live Dataproc cluster's nodes and their addresses, using your usual Google credentials."""
+    """Print a Dataproc cluster's nodes and their addresses.
+
+    It reads them from Google Cloud, with the same credentials as the provider.
+    """
     from stratiform.cli.nodes import look_up, show
 
     show(look_up(cluster, project, region), form)
 
 
 Type = Annotated[str, typer.Argument(metavar="TYPE", help="A resource type, with or without google_.")]
-_STATUSES = "The exit status is 3 for what does not exist, 4 for what you may not read, and 1 for any other failure."
+_STATUSES = "The exit status is 3 if Google finds nothing there, 4 if Google denies access, and 1 for other failures."
 
 
 @app.command(epilog=f"{_STATUSES}\n\n\b\nExample:\n  stratiform get dataproc_cluster demo/us-central1/etl")
 def get(
-    type_name: Type, object_id: Annotated[str, typer.Argument(metavar="ID", help="Any id that an import takes.")]
+    type_name: Type, object_id: Annotated[str, typer.Argument(metavar="ID", help="The id, as for an import.")]
 ) -> None:
-    """Print a live object as JSON, under the names of its arguments and attributes. Secrets are left out."""
+    """Print an object in Google Cloud as JSON.
+
+    The keys are the names of the resource's arguments and attributes. Secrets are left out.
+    """
     from stratiform.cli import objects
 
     objects.get(type_name, object_id)
@@ -114,7 +121,10 @@ def list_all(
     zone: Annotated[str, typer.Option(help="Their zone, for VMs. Defaults to GOOGLE_ZONE.")] = "",
     managed_zone: Annotated[str, typer.Option(help="Their Cloud DNS zone, for records.")] = "",
 ) -> None:
-    """Print the live objects of one type as a JSON list, each as `get` prints it."""
+    """Print the objects of one type as a JSON list.
+
+    Each object is printed as `get` prints it.
+    """
     from stratiform.cli import objects
 
     objects.list_all(type_name, project=project, region=region, zone=zone, managed_zone=managed_zone)

@@ -91,11 +91,11 @@ def _summarise(wanted: Proposal, heading: str) -> None:
 def _next_steps(terraform: Terraform, done: Proposal) -> None:
     copies = [copy.directory for copy in done.copies]
     paths = {next(filter(path.is_relative_to, reversed(copies)), path) for path in done.draft.changes}
-    typer.echo("\nThe plan has no change for what moved, and is as before for every other resource.")
+    typer.echo("\nThe resources that moved have no changes, and the plan of every other resource is as before.")
     _list("Commit these:", [*map(terraform.root.relative, sorted(paths)), LOCK_FILE])
     typer.echo(f"\nThen run `{terraform.name} apply`, which records the new provider in state.")
     if done.adopting:
-        typer.echo(f"Every other machine that runs it needs `stratiform install` and `{terraform.name} init`.")
+        typer.echo(f"On every other machine, install Stratiform in the same way and run `{terraform.name} init`.")
     else:
         typer.echo("Keep Stratiform installed until that is done in every workspace.")
 

@@ -28,10 +28,10 @@ def _finite(value: float) -> float:
     return value
 
 
-Data = Annotated[Path, typer.Option(metavar="DIR", help="Where the sandbox keeps its store and its Terraform state.")]
-Latency = Annotated[float, typer.Option(metavar="N", min=0, callback=_finite, help="Delay every API call.")]
+Data = Annotated[Path, typer.Option(metavar="DIR", help="Where the sandbox keeps its objects and Terraform state.")]
+Latency = Annotated[float, typer.Option(metavar="N", min=0, callback=_finite, help="Delay each API call by N ms.")]
 Duration = Annotated[
-    float, typer.Option(metavar="S", min=0, callback=_finite, help="How long operations and DNS changes take.")
+    float, typer.Option(metavar="S", min=0, callback=_finite, help="Make operations and DNS changes take S seconds.")
 ]
 Fresh = Annotated[
     bool, typer.Option("--fresh", help="First erase the sandbox's objects and the Terraform state of earlier runs.")
@@ -50,7 +50,9 @@ def run(
     fresh: Fresh = False,
     run_jobs: RunJobs = False,
 ) -> None:
-    """Start the sandbox, run a command pointed at it, and exit with the command's status.
+    """Run one command against the sandbox.
+
+    It starts the sandbox, runs the command, stops the sandbox and exits with the command's status.
 
     The command reaches neither the real cloud nor your real state. Download providers first, outside the sandbox.
 
@@ -84,14 +86,16 @@ def run(
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = DEFAULT_PORT,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="Use 0 for any free port.")] = DEFAULT_PORT,
     data: Data = DEFAULT_DATA,
     latency_ms: Latency = 0,
     operation_seconds: Duration = 0,
     fresh: Fresh = False,
     run_jobs: RunJobs = False,
 ) -> None:
-    """Serve until Ctrl-C. Open the URL in a browser to see what exists.
+    """Keep a sandbox running until you press Ctrl-C.
+
+    It prints a URL. Open that in a browser to see what exists in the sandbox.
 
     \b
     Example:
@@ -113,11 +117,11 @@ def serve(
 @app.command()
 def env(
     url: Annotated[
-        str, typer.Option("--url", metavar="URL", help="What `serve` printed.")
+        str, typer.Option("--url", metavar="URL", help="The URL that `serve` printed.")
     ] = f"http://127.0.0.1:{DEFAULT_PORT}",
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Print the shell `export` lines that point a shell at a served sandbox.
+    """Print the variables that connect a shell to `serve`.
 
     \b
     Example:

@@ -54,10 +54,6 @@ class Node:
         """The value of an argument such as `provider`, which JSON and old configurations put in quotes."""
         return self.text if self.string is None else self.string
 
-    @property
-    def place(self) -> str:
-        return self.file.place(self.span.start)
-
     def get(self, name: str) -> Node | None:
         return next((item for item in self.items if item.name == name), None)
 
@@ -116,9 +112,6 @@ class File:
 
     def line(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
-
-    def place(self, offset: int) -> str:
-        return f"{self.path.name}:{self.line(offset)}"
 
     def replaced(self, parts: Iterable[tuple[Span, str]]) -> bytes:
         """The file's bytes with other text in these spans, which must not overlap."""

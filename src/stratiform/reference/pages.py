@@ -13,6 +13,10 @@ from stratiform.schema.field import walk
 
 FOLDERS = ("resources", "data-sources", "ephemeral-resources")
 _TYPE_NAMES = {Kind.TEXT: "string", Kind.INTEGER: "number", Kind.FLAG: "bool", Kind.OBJECT: "block"}
+_CHANGES = (
+    'If you change an argument, "in place" means that the resource is updated, "replaces" that it is deleted and '
+    'created again, and "state only" that nothing is sent to Google.'
+)
 
 
 def pages(examples: Path) -> dict[str, str]:
@@ -36,7 +40,7 @@ def pages(examples: Path) -> dict[str, str]:
         "",
         "## Environment variables",
         "",
-        "The first one that is set stands in for an omitted argument.",
+        "If you omit an argument, the first of its variables that is set is used.",
         "",
     ]
     environment += ["| Argument | Variables |", "|---|---|", *variables]
@@ -54,9 +58,11 @@ def _page(declaration: Declaration, kind: str, example: Path) -> Iterator[str]:
     yield from ("---", f"page_title: {json.dumps(title)}", f"description: {json.dumps(declaration.doc)}", "---", "")
     yield from ("<!-- Generated from the declarations by `make docs`. -->", "", f"# {title}", "", declaration.doc, "")
     if any(field.not_in_upstream for field in walk(declaration.fields)):
-        yield from ("**Extra** marks what hashicorp/google 7.33.0 lacks.", "")
+        yield from ("**Extra** marks an argument or attribute that hashicorp/google 7.33.0 lacks.", "")
     if any(field.beta for field in walk(declaration.fields)):
         yield from ("**Beta** marks what only Google's [beta API](../beta.md) has.", "")
+    if isinstance(declaration, Resource):
+        yield from (_CHANGES, "")
     if isinstance(declaration, Resource) and declaration.name.startswith("google_"):
         link = f"../api-coverage.md#{declaration.name}"
         yield from (f"[API coverage]({link}) lists the fields of Google's API that have no argument.", "")
@@ -99,7 +105,8 @@ def _section(heading: str, fields: tuple[Field, ...], managed: bool) -> Iterator
     outputs = [field for field in fields if field.output or field.path == "id"]
     arguments = [field for field in fields if not field.output and field.path != "id"]
     if arguments:
-        yield from ("", "| Argument | Type | Description |" + " A change |" * managed, "|---" * (3 + managed) + "|")
+        headings = "| Argument | Type | Description |" + " If you change it |" * managed
+        yield from ("", headings, "|---" * (3 + managed) + "|")
         for field in sorted(arguments, key=lambda field: not field.required):
             sent = next((each for each in fields if each.name == field.sent_as), field)
             yield _row(field, *([_on_change(sent)] if managed else []))
@@ -136,7 +143,7 @@ def _description(field: Field) -> Iterator[str]:
     if field.fixed_default is not None:
         yield f"Defaults to `{json.dumps(field.fixed_default)}`."
     elif field.default is SERVER and field.update is not LOCAL:
-        yield f"If {json.dumps(field.zero) if field.required else 'omitted'}, the live value stands."
+        yield f"If {json.dumps(field.zero) if field.required else 'omitted'}, the value in Google Cloud is kept."
 
 
 def _on_change(field: Field) -> str:

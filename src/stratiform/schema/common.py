@@ -12,7 +12,7 @@ DELETION_POLICIES = ("DELETE", "PREVENT", "ABANDON")
 
 
 def project(api: str | None = None) -> Field:
-    doc = "The project it lives in. Defaults to the provider's."
+    doc = "The project that it belongs to. Defaults to the provider's."
     default = FromProvider("project")
     return text("project", doc, api=api, default=default, update=REPLACE, codec=SHORT_NAME, read=Read.NEVER)
 
@@ -26,7 +26,7 @@ def deletion_policy() -> Field:
 def labels(update: Patch | Unsent, *, api: str = "labels", computed: bool = False) -> list[Field]:
     """Upstream's three label maps. The engine plans them, and sends `effective_labels`."""
     own = "Labels that this configuration owns. Labels set by others are left alone."
-    merged, every = "`labels` over the provider's default labels.", "Every label on it, whoever set it."
+    merged, every = "The provider's `default_labels`, merged with `labels`.", "Every label on it, whoever set it."
     sent = "effective_labels"
     return [
         mapping("labels", own, update=LOCAL, sent_as=sent, check=LABEL, default=SERVER if computed else None),

@@ -74,7 +74,8 @@ def submit(world: World, uuid: str, driver: Driver) -> None:
         world.notices[uuid] = f"The {driver.title} was only simulated: none of its code ran. {why}"
     else:
         driver.runner = runner(world)
-        world.notices[uuid] = f"The {driver.title} had not ended, and was stopped with the sandbox."
+        advice = "To let it finish, make your command wait for it, or use `stratiform sandbox serve --run-jobs`."
+        world.notices[uuid] = f"The {driver.title} had not ended, and was stopped with the sandbox. {advice}"
     world.store.put(KIND, uuid, asdict(driver))
     world.later(0, _start(uuid) if driver.runner else _simulate(uuid, why))
     if driver.simulation.stalls:

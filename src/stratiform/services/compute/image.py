@@ -22,7 +22,7 @@ IMAGE = Declaration("google_compute_image", "One disk image.", [
     text("description", "Its publisher's note.", output=True),
     text("status", "Whether it is READY for use.", output=True),
     text("creation_timestamp", "When it was made.", output=True),
-    text("image_id", "Google's number for it.", api="id", output=True),
+    text("image_id", "Its numeric id.", api="id", output=True),
     integer("archive_size_bytes", "Its compressed size.", output=True),
     integer("disk_size_gb", "The size of a disk made from it.", output=True),
     mapping("labels", "Its labels.", output=True),

@@ -157,7 +157,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
     text("subnetwork_project", "The project of a subnet that is given by name.",
          api="subnetwork", default=SERVER, codec=PROJECT_OF_LINK),
     text("network_ip", "A fixed internal IPv4 address.", api="networkIP", check=INTERNAL_ADDRESS),
-    text("stack_type", "Which IP versions it speaks.",
+    text("stack_type", "Which IP versions it uses.",
          default=SERVER, choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), absent_means="IPV4_ONLY"),
     text("ipv6_address", "A fixed internal IPv6 address.", default=SERVER, codec=IP_ADDRESS),
     integer("internal_ipv6_prefix_length", "The prefix length of its internal IPv6 range.",
@@ -167,7 +167,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
          default=SERVER, choices=("IGMP_QUERY_V2", "IGMP_QUERY_DISABLED"), upstream_ignores_edits=True),
     blocks("access_config", "An external IPv4 address. Only an interface without this block has none.",
             api="accessConfigs", codec=ACCESS_CONFIGS, rules=(named_record_exists,), fields=[
-        text("nat_ip", "A reserved address. Without it, Google lends one.", api="natIP", default=SERVER, check=IPV4),
+        text("nat_ip", "A reserved address. By default it is ephemeral.", api="natIP", default=SERVER, check=IPV4),
         text("network_tier", "The network tier, such as PREMIUM or STANDARD.", default=SERVER, codec=UPPER_CASE),
         ACCESS_NAME,
         SET_PUBLIC_PTR,

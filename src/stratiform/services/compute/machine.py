@@ -73,27 +73,27 @@ def _reservation_fits_type(config: State) -> Iterator[Problem]:
 # fmt: off
 _SPAN = (
     integer("seconds", "Whole seconds.", required=True, codec=INT64, check=between(0, 315_576_000_000)),
-    integer("nanos", "Nanoseconds on top of those.", check=between(0, 999_999_999)),
+    integer("nanos", "Additional nanoseconds.", check=between(0, 999_999_999)),
 )
 
-SCHEDULING = block("scheduling", "Where the VM may run, and what happens when its host needs it gone.", default=SERVER,
+SCHEDULING = block("scheduling", "Where the VM may run, and how maintenance and preemption affect it.", default=SERVER,
         rules=(_preemptible_never_restarts, conflicts("max_run_duration", "termination_time"), _only_spot_gets_notice),
         fields=[
     flag("automatic_restart", "Start it again after Google has stopped it.", default=True, send_zero=True),
     text("on_host_maintenance", "Whether it moves or stops when its host is serviced.",
          default=SERVER, choices=("MIGRATE", "TERMINATE")),
-    flag("preemptible", "Let Google take it back at any time, for a lower price.", default=False, send_zero=True),
+    flag("preemptible", "Let Google preempt it at any time, for a lower price.", default=False, send_zero=True),
     text("provisioning_model", "How its capacity is obtained: STANDARD, SPOT, FLEX_START or RESERVATION_BOUND.",
          default=SERVER, codec=UPPER_CASE),
-    text("instance_termination_action", "What happens when it is taken back or its time is up.",
+    text("instance_termination_action", "What happens when it is preempted or reaches its time limit.",
          choices=("STOP", "DELETE")),
-    text("termination_time", "The moment at which its time is up.", codec=TIMESTAMP, check=RFC3339),
+    text("termination_time", "The time at which it is terminated.", codec=TIMESTAMP, check=RFC3339),
     integer("availability_domain", "Its domain within a spread placement policy.", check=at_least(0)),
     integer("min_node_cpus", "The fewest vCPUs that it gets on an overcommitted sole-tenant node.", check=at_least(0)),
-    block("max_run_duration", "How long it may run before its time is up.", _SPAN),
+    block("max_run_duration", "How long it may run before it is terminated.", _SPAN),
     block("local_ssd_recovery_timeout", "How long Google tries to save local SSD data after a host failure.",
           _SPAN, max_items=0),
-    block("on_instance_stop_action", "What a stop does when its time is up.", [
+    block("on_instance_stop_action", "What happens when its time limit stops it.", [
         flag("discard_local_ssd", "Throw away the data on local SSDs.", default=False),
     ]),
     blocks("node_affinities", "The sole-tenant nodes that it may run on.", as_set=True, fields=[
@@ -104,19 +104,19 @@ SCHEDULING = block("scheduling", "Where the VM may run, and what happens when it
     ]),
     block("graceful_shutdown", "Time for its programs to finish before a stop or a delete.",
             not_in_upstream=True, fields=[
-        flag("enabled", "Whether they get that time.", required=True, send_zero=True),
-        block("max_duration", "The longest that they get.", [
+        flag("enabled", "Whether graceful shutdown is on.", required=True, send_zero=True),
+        block("max_duration", "The longest that the shutdown may take.", [
             integer("seconds", "Whole seconds.",
                     required=True, send_zero=True, codec=INT64, check=liftable(between(1, 3600), at_least(0))),
-            integer("nanos", "Nanoseconds on top of those. Google does not keep them.",
+            integer("nanos", "Additional nanoseconds. Google does not keep them.",
                     read=Read.NEVER, check=between(0, 999_999_999)),
         ]),
     ]),
     block("preemption_notice_duration", "How long a Spot VM is warned before its shutdown begins.", _SPAN,
           codec=_UNLESS_ZERO, not_in_upstream=True, upstream_ignores_edits=True),
-    flag("skip_guest_os_shutdown", "Cut the power at a stop, without waiting for the operating system.",
+    flag("skip_guest_os_shutdown", "Stop the VM at once, without waiting for the operating system.",
          not_in_upstream=True, upstream_ignores_edits=True),
-    integer("host_error_timeout_seconds", "How long its host may be silent before it counts as failed.",
+    integer("host_error_timeout_seconds", "How long its host may be unresponsive before it counts as failed.",
             check=liftable(_HOST_ERROR_TIMEOUT, at_least(0)), not_in_upstream=True),
     text("maintenance_interval", "How often its host is serviced.",
          choices=("AS_NEEDED", "PERIODIC", "RECURRENT"), beta=True, not_in_upstream=True),
@@ -201,7 +201,7 @@ LOCAL_SSD_ENCRYPTION_MODE = text("local_ssd_encryption_mode",
         default=SERVER, choices=("STANDARD_ENCRYPTION", "EPHEMERAL_KEY_ENCRYPTION"),
         absent_means="STANDARD_ENCRYPTION", not_in_upstream=True)
 
-PRIVATE_IPV6_GOOGLE_ACCESS = text("private_ipv6_google_access", "How the VM and Google's APIs meet over private IPv6.",
+PRIVATE_IPV6_GOOGLE_ACCESS = text("private_ipv6_google_access", "The VM's private IPv6 access to Google's services.",
         default=SERVER, absent_means="INHERIT_FROM_SUBNETWORK", not_in_upstream=True,
         choices=("INHERIT_FROM_SUBNETWORK", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE",
                  "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"))

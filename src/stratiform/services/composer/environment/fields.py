@@ -115,7 +115,7 @@ _SOFTWARE = block("software_config", "Airflow's version, settings and packages."
          default=SERVER, choices=("ENABLED", "DISABLED"), codec=codecs.PLUGINS_MODE, update=methods.PLUGINS),
     block("cloud_data_lineage_integration", "Reporting of data lineage.",
             default=SERVER, update=methods.LINEAGE, fields=[
-        flag("enabled", "Whether tasks report it.", required=True),
+        flag("enabled", "Whether tasks report data lineage.", required=True),
     ]),
     text("audit_logs_replication_mode", "Whether Airflow's audit logs are replicated. Composer 3.",
          default=SERVER, choices=("AUDIT_LOGS_REPLICATION_ENABLED", "AUDIT_LOGS_REPLICATION_DISABLED"),
@@ -152,20 +152,20 @@ _PRIVATE = block("private_environment_config",
 
 _WORKLOADS = block("workloads_config", "The size and number of Airflow's components. Composer 2 and 3.",
         default=SERVER, update=methods.WORKLOADS, fields=[
-    _workload("scheduler", "The schedulers.", integer("count", "How many.", default=SERVER, check=at_least(1))),
+    _workload("scheduler", "The schedulers.", integer("count", "Their number.", default=SERVER, check=at_least(1))),
     _workload("web_server", "The web server."),
     _workload("worker", "The workers.",
-        integer("min_count", "The fewest.", default=SERVER, check=at_least(1)),
-        integer("max_count", "The most.", default=SERVER, check=at_least(1)),
+        integer("min_count", "The minimum number.", default=SERVER, check=at_least(1)),
+        integer("max_count", "The maximum number.", default=SERVER, check=at_least(1)),
     )._replace(rules=(not_above("min_count", "max_count"),)),
     _workload("dag_processor", "The DAG processors. Composer 3.",
-              integer("count", "How many.", default=SERVER, check=liftable(between(1, 3), at_least(1))),
+              integer("count", "Their number.", default=SERVER, check=liftable(between(1, 3), at_least(1))),
               read=Read.ALWAYS),
     block("triggerer", "The triggerers, which run deferred tasks.", default=SERVER, fields=[
         number("cpu", "CPUs for each.", required=True, default=SERVER, upstream_computed=False, check=at_least(0)),
         number("memory_gb", "Gigabytes of memory for each.",
                required=True, default=SERVER, upstream_computed=False, check=at_least(0)),
-        integer("count", "How many.", required=True, check=at_least(0)),
+        integer("count", "Their number.", required=True, check=at_least(0)),
     ]),
 ])
 
@@ -203,15 +203,15 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
         blocks("allowed_ip_range", "Addresses that are let in.",
                 api="allowedIpRanges", default=SERVER, as_set=True, fields=[
             text("value", "An IPv4 or IPv6 address or range.", required=True, check=rules.ADDRESS_OR_RANGE),
-            text("description", "A note on whose it is."),
+            text("description", "A description of the range."),
         ]),
     ]),
     block("master_authorized_networks_config", "Who can reach the cluster's control plane. Composer 1 and 2.",
             update=methods.MASTER_ACCESS, fields=[
-        flag("enabled", "Whether only the listed ranges can.", required=True),
+        flag("enabled", "Whether access is limited to the listed ranges.", required=True),
         blocks("cidr_blocks", "Ranges that are let in.", as_set=True, fields=[
             text("cidr_block", "The range.", required=True, check=CIDR),
-            text("display_name", "A note on whose it is."),
+            text("display_name", "A description of the range."),
         ]),
     ]),
     block("encryption_config", "Encryption with a key of your own.", default=SERVER, fields=[
@@ -225,7 +225,7 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
     ]),
     block("recovery_config", "Backups. Composer 2 and 3.", [
         block("scheduled_snapshots_config", "Snapshots on a schedule.", update=methods.SNAPSHOTS, fields=[
-            flag("enabled", "Whether they are taken.", required=True),
+            flag("enabled", "Whether snapshots are taken.", required=True),
             text("snapshot_location", "The `gs://` folder that holds them."),
             text("snapshot_creation_schedule", "When, in cron's notation."),
             text("time_zone", "The schedule's time zone, such as `UTC+01`."),
@@ -233,13 +233,13 @@ _CONFIG = block("config", "The environment's settings.", default=SERVER, fields=
     ]),
     block("data_retention_config", "How long logs and history are kept.", default=SERVER, fields=[
         block("task_logs_retention_config", "Task logs.", default=SERVER, upstream_computed=False, max_items=0, fields=[
-            text("storage_mode", "Where they go.",
+            text("storage_mode", "Where task logs are stored.",
                  default=SERVER, upstream_computed=False,
                  choices=("CLOUD_LOGGING_ONLY", "CLOUD_LOGGING_AND_CLOUD_STORAGE"), update=methods.TASK_LOGS),
         ]),
         block("airflow_metadata_retention_config", "Old rows in Airflow's database.",
                 max_items=0, default=SERVER, update=methods.METADATA, fields=[
-            text("retention_mode", "Whether they are deleted.",
+            text("retention_mode", "Whether old rows are deleted.",
                  default=SERVER, choices=("RETENTION_MODE_ENABLED", "RETENTION_MODE_DISABLED")),
             integer("retention_days", "The age at which they are deleted.",
                     default=SERVER, check=liftable(between(30, 730), at_least(1))),

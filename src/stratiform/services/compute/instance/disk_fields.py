@@ -45,7 +45,7 @@ def _source_key(name: str, doc: str) -> Field:
 BOOT_DISK = block("boot_disk", "The boot disk.", api="disks", codec=codecs.BOOT_DISK, rules=BOOT_DISK_RULES, fields=[
     text("source", "An existing disk, by name or link.", codec=_DISK),
     flag("auto_delete", "Delete the disk with the VM.", update=AUTO_DELETE),
-    text("interface", "The bus that it is on. Disks in `attached_disk` use it too.",
+    text("interface", "The disk interface. Disks in `attached_disk` use it too.",
          choices=_BUSES, upstream_ignores_edits=True),
     strings("guest_os_features", "Features of its operating system, such as GVNIC.", codec=codecs.OS_FEATURES),
     *_ATTACHMENT,
@@ -55,7 +55,7 @@ BOOT_DISK = block("boot_disk", "The boot disk.", api="disks", codec=codecs.BOOT_
              api="sourceImage", codec=Codec(decode=in_v1), resolves=True),
         text("snapshot", "A snapshot, by name or link.",
              api="sourceSnapshot", codec=link("global/snapshots")._replace(keeps_spelling=True), read=Read.IF_PRESENT),
-        integer("size", "Gigabytes. A disk can only grow.",
+        integer("size", "The size in GB. A disk can only grow.",
                 api="diskSizeGb", codec=INT64, check=at_least(1), update=DISK_SIZE),
         text("type", "The kind of disk, such as `pd-balanced`.", api="diskType", codec=codecs.zonal("diskTypes")),
         mapping("labels", "All of the disk's labels.", update=DISK_LABELS, check=LABEL),
@@ -64,8 +64,8 @@ BOOT_DISK = block("boot_disk", "The boot disk.", api="disks", codec=codecs.BOOT_
         disks.CONFIDENTIAL,
         disks.DESCRIPTION,
         disks.ON_UPDATE_ACTION._replace(read=Read.NEVER),
-        integer("provisioned_iops", "Operations a second.", codec=INT64, check=at_least(0)),
-        integer("provisioned_throughput", "Megabytes a second.", codec=INT64, check=at_least(0)),
+        integer("provisioned_iops", "The disk's IOPS.", codec=INT64, check=at_least(0)),
+        integer("provisioned_throughput", "The disk's throughput, in MB/s.", codec=INT64, check=at_least(0)),
         disks.REPLICA_ZONES,
         strings("resource_policies", "A snapshot schedule.",
                 max_items=1, codec=each(link("regions/{region}/resourcePolicies"))),
@@ -84,7 +84,7 @@ ATTACHED_DISK = blocks("attached_disk", "Data disks.",
 ])
 
 SCRATCH_DISK = blocks("scratch_disk", "Local SSDs.", api="disks", codec=codecs.SCRATCH_DISKS, fields=[
-    text("interface", "The bus that it is on.", required=True, choices=_BUSES, upstream_ignores_edits=True),
+    text("interface", "The disk interface.", required=True, choices=_BUSES, upstream_ignores_edits=True),
     text("device_name", _DEVICE_NAME, upstream_ignores_edits=True),
     integer("size", "Gigabytes: 375, or from 3000 to 14000 on some machine types.",
             api="diskSizeGb", codec=INT64, check=at_least(375)),

@@ -25,7 +25,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
          api="subnetwork", codec=codecs.SUBNETWORK_PROJECT, update=MOVE, unknown_when=(".network",)),
     text("network_ip", "A fixed internal IPv4 address. It changes in place only together with the subnet.",
          api="networkIP", check=interfaces.INTERNAL_ADDRESS, resolves=True, unknown_when=_MOVES),
-    text("stack_type", "Which IP versions it speaks.",
+    text("stack_type", "Which IP versions it uses.",
          choices=("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"), absent_means="IPV4_ONLY", update=INTERFACE_SETTINGS),
     text("ipv6_address", "A fixed internal IPv6 address.",
          codec=IP_ADDRESS, update=INTERFACE_SETTINGS, unknown_when=_IPV6),
@@ -42,7 +42,7 @@ NETWORK_INTERFACE = blocks("network_interface", "Network interfaces, the first b
     blocks("access_config", "An external IPv4 address. Only an interface without this block has none.",
             api="accessConfigs", codec=interfaces.ACCESS_CONFIGS, update=ACCESS,
             rules=(interfaces.named_record_exists,), fields=[
-        text("nat_ip", "A reserved address. Without it, Google lends one.",
+        text("nat_ip", "A reserved address. By default it is ephemeral.",
              api="natIP", check=IPV4, unknown_when=(".network_tier", ".name", ".ip_collection", STATUS_CHANGE)),
         text("network_tier", "The network tier, such as PREMIUM or STANDARD.", codec=UPPER_CASE),
         text("public_ptr_domain_name", interfaces.PTR, unknown_when=(".set_public_ptr",)),

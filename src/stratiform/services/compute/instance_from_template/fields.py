@@ -37,7 +37,7 @@ INSTANCE_FROM_TEMPLATE = declare("google_compute_instance_from_template",
     text(ARGUMENT, "The template: a name, a path, a URL or a unique link, global or regional, in any project.",
          api=None, required=True, read=Read.NEVER, check=SPELLING),
     _option("merge_with_template",
-            "Lay interfaces, labels, metadata, tags and the boot disk over the template's instead of replacing them."),
+            "Merge interfaces, labels, metadata, tags and the boot disk with the template's, and do not replace them."),
     _option("external_ip", "False removes the external IPv4 address of every interface, inherited ones too, that does "
                            "not ask for one."),
     _option("keep_if_template_matches",

@@ -11,7 +11,7 @@ from stratiform.services.compute.network.rules import documented_limits, med_can
 NETWORK = Resource("google_compute_network", "A VPC network.", [
     text("name", "Its name.", required=True, check=resource_name()),
     project(),
-    text("description", "A note for people."),
+    text("description", "A description."),
     flag("auto_create_subnetworks", "Whether Google gives it a subnet in every region.", default=True, send_zero=True),
     flag("delete_default_routes_on_create", "Delete its route to the internet as soon as it is made.",
          default=False, update=LOCAL),
@@ -38,7 +38,7 @@ NETWORK = Resource("google_compute_network", "A VPC network.", [
     PARAMS,
     deletion_policy(),
     text("gateway_ipv4", "The gateway of a legacy network.", api="gatewayIPv4", output=True),
-    text("network_id", "Google's number for it.", api="id", output=True),
+    text("network_id", "Its numeric id.", api="id", output=True),
     text("numeric_id", "The same as `network_id`.", api="id", output=True, deprecated=True),
     SELF_LINK,
 ],

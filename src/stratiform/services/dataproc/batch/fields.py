@@ -55,7 +55,7 @@ _ENVIRONMENT = block("environment_config", "Where it runs, and what it connects 
         text("ttl", "How long it may run before Google cancels it.",
              default=SERVER, codec=DURATION, check=liftable(duration("10m", "14d"), duration())),
         block("authentication_config", "Whose credentials the program uses.", [
-            text("user_workload_authentication_type", "The service account's, or those of the user who submits it.",
+            text("user_workload_authentication_type", "Whether it runs as the service account or as the user.",
                  choices=("SERVICE_ACCOUNT", "END_USER_CREDENTIALS")),
         ]),
     ]),
@@ -71,10 +71,10 @@ _RUNTIME_INFO = block("runtime_info", "What Dataproc reports of the run.", outpu
     text("output_uri", "The start of the gs:// URLs of the driver's output."),
     text("diagnostic_output_uri", "The gs:// URL of its diagnostics."),
     mapping("endpoints", "The URL of each of its web pages."),
-    block("approximate_usage", "About what the whole run used, once it has ended.", [
-        text("milli_dcu_seconds", "Thousandths of a Data Compute Unit, times seconds."),
-        text("shuffle_storage_gb_seconds", "GB of shuffle storage, times seconds."),
-        text("milli_accelerator_seconds", "Thousandths of a GPU, times seconds."),
+    block("approximate_usage", "The approximate usage of the run, once it has ended.", [
+        text("milli_dcu_seconds", "Data Compute Unit usage, in milliDCU-seconds."),
+        text("shuffle_storage_gb_seconds", "Shuffle storage usage, in GB-seconds."),
+        text("milli_accelerator_seconds", "GPU usage, in thousandths of a GPU-second."),
         text("accelerator_type", "The type of those GPUs."),
     ]),
     block("current_usage", "What it was using when it was last measured.", [
@@ -104,7 +104,7 @@ BATCH = Resource("google_dataproc_batch",
     text("uuid", "The id that tells this batch from an earlier or later one of its name.", output=True),
     text("creator", "The email of whoever submitted it.", output=True),
     text("create_time", "When it was submitted.", output=True),
-    text("operation", "The path of the operation that follows it.", output=True),
+    text("operation", "The path of the batch's long-running operation.", output=True),
     text("state", "Its state, such as RUNNING, SUCCEEDED or FAILED.", output=True),
     text("state_message", "Google's explanation of that state, if it has one.", output=True),
     text("state_time", "When it entered that state.", output=True),

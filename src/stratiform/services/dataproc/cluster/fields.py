@@ -128,7 +128,7 @@ _LIFECYCLE = block("lifecycle_config", "When the cluster stops or is deleted by 
 
 _CLUSTER_CONFIG = block("cluster_config", "A cluster on Compute Engine VMs.",
         api="config", default=SERVER, rules=rules.CLUSTER_CONFIG, fields=[
-    text("cluster_type", "Standard, one VM alone, or no primary workers.",
+    text("cluster_type", "Standard, single-node, or with no primary workers.",
          default=SERVER, read=Read.IF_PRESENT,
          choices=("CLUSTER_TYPE_UNSPECIFIED", "STANDARD", "SINGLE_NODE", "ZERO_SCALE"),
          no_change_if=codecs.is_live_type),

@@ -47,7 +47,7 @@ VIRTUAL_CLUSTER = block("virtual_cluster_config", "A cluster on GKE, in place of
         block("metastore_config", "A shared Hive metastore.", [
             text("dataproc_metastore_service", "The Dataproc Metastore service's path.", codec=LINK),
         ]),
-        block("spark_history_server_config", "A lasting Spark history server.", [
+        block("spark_history_server_config", "A persistent Spark History Server.", [
             text("dataproc_cluster", "The path of the cluster that runs it.", codec=LINK),
         ]),
     ]),

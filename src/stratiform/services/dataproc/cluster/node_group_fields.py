@@ -46,12 +46,12 @@ def _members(*counts: str) -> list[Field]:
 def _flexibility(mix: Field, *counts: str) -> Field:
     return block("instance_flexibility_policy", "Several machine types to choose from, by capacity.",
             default=SERVER, read=Read.IF_PRESENT, rules=(rules.disks_for_every_choice,), fields=[
-        blocks("instance_selection_list", "One choice.", default=SERVER, fields=[
+        blocks("instance_selection_list", "Machine types that Dataproc may use.", default=SERVER, fields=[
             strings("machine_types", "Machine types of equal preference.", default=SERVER, codec=each(SHORT_NAME)),
             integer("rank", "The preference; lower is tried first.", default=SERVER, check=at_least(0)),
             DISKS_OF_A_SELECTION,
         ]),
-        blocks("instance_selection_results", "What was chosen.", output=True, unknown_when=counts, fields=[
+        blocks("instance_selection_results", "Dataproc's choices.", output=True, unknown_when=counts, fields=[
             text("machine_type", "A machine type."),
             integer("vm_count", "How many VMs have it."),
         ]),
@@ -91,9 +91,9 @@ SECONDARY_WORKERS = block("preemptible_worker_config", "The secondary workers, w
         rules=(rules.one_way_to_name_machines,), fields=[
     integer("num_instances", "How many VMs. Under an autoscaling policy, only your own edits show as a change.",
             default=SERVER, update=RESIZE, unknown_when=(paths.FLEXIBLE_SECONDARY_COUNT,), check=at_least(0)),
-    text("preemptibility", "Whether Google may take the VMs back.",
+    text("preemptibility", "Whether Google may preempt them.",
          default="PREEMPTIBLE", choices=PREEMPTIBILITIES, codec=PREEMPTIBILITY),
-    text("machine_type", "The VMs' machine type, sent as a flexibility list of one. Defaults to the primary workers'.",
+    text("machine_type", "The VMs' machine type. Defaults to that of the primary workers.",
          api="machineTypeUri", default=SERVER, not_in_upstream=True, codec=SHORT_NAME._replace(encode=lambda *_: None),
          no_change_if=codecs.is_the_workers_machine_type),
     _CPU._replace(not_in_upstream=True),
@@ -118,7 +118,7 @@ DRIVERS = blocks("auxiliary_node_groups", "Groups of VMs that run job drivers.",
                 default=SERVER, read=Read.IF_PRESENT, shared=True, not_in_upstream=True, check=LABEL),
         block("node_group_config", "The group's VMs.", default=SERVER, rules=(rules.no_spot_vms,), fields=[
             integer("num_instances", "How many VMs.", default=SERVER, check=at_least(0)),
-            text("preemptibility", "Whether Google may take the VMs back.",
+            text("preemptibility", "Whether Google may preempt them.",
                  default=SERVER, not_in_upstream=True, choices=PREEMPTIBILITIES[:2], absent_means="NON_PREEMPTIBLE",
                  codec=codecs.DRIVER_PREEMPTIBILITY),
             _MACHINE_TYPE, _CPU, DISKS, _ACCELERATORS,

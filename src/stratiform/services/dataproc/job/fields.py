@@ -27,7 +27,7 @@ _QUERIES = (
     strings("query_list", "The queries themselves.", api="queryList.queries"),
 )
 _LOGGING = block("logging_config", "What the driver logs.", default=SERVER, fields=[
-    mapping("driver_log_levels", "From a package, or `root`, to its log level.",
+    mapping("driver_log_levels", "The log level of each package, or of `root`.",
             required=True, codec=codecs.LOG_LEVELS, check=liftable(_LEVEL)),
 ])
 
@@ -66,10 +66,10 @@ JOB = Resource("google_dataproc_job", "One run of a program on a Dataproc cluste
         text("job_id", "The job's id. If it is omitted, each run gets a random one.", default=SERVER, check=_ID),
     ]),
     *_PROGRAMS,
-    block("scheduling", "Restarts of a driver that fails.", fields=[
-        integer("max_failures_per_hour", "The most restarts in an hour.",
+    block("scheduling", "How often a failed driver is restarted.", fields=[
+        integer("max_failures_per_hour", "The maximum restarts per hour.",
                 required=True, check=liftable(between(0, 10), at_least(0))),
-        integer("max_failures_total", "The most restarts in all.",
+        integer("max_failures_total", "The maximum number of restarts.",
                 required=True, check=liftable(between(0, 240), at_least(0))),
     ]),
     *labels(REPLACE),
@@ -80,7 +80,7 @@ JOB = Resource("google_dataproc_job", "One run of a program on a Dataproc cluste
          default=False, update=LOCAL),
     deletion_policy(),
     text("job_id", "The job's id, as in `reference`.", api="reference.jobId", output=True, not_in_upstream=True),
-    block("status", "How far the job has got.", output=True, fields=[
+    block("status", "The job's status.", output=True, fields=[
         text("state", "Its state, such as RUNNING, DONE or ERROR."),
         text("details", "Google's explanation of that state, if it has one."),
         text("state_start_time", "When it entered that state."),

@@ -55,7 +55,7 @@ RECORD_SET = Resource("google_dns_record_set", "The records of one name and type
     strings("rrdatas",
             "The values, in any order. Text with spaces needs quotes of its own, and a string in it holds at most "
             "255 bytes.", codec=_VALUES),
-    block("routing_policy", "Answers that depend on weight, place or health, instead of `rrdatas`.",
+    block("routing_policy", "Answers that depend on weight, location or health, instead of `rrdatas`.",
             rules=_POLICY_RULES, fields=[
         blocks("wrr", "An answer for a share of the queries.", api="wrr.items", fields=[
             number("weight", "Its share, against the other weights.", required=True, check=at_least(0)),
