@@ -4,6 +4,7 @@ import shutil
 from fnmatch import fnmatch
 
 from stratiform import __version__
+from stratiform.plugin.saved_schemas import PACKAGES as PLUGIN_PACKAGES
 from tools.release import binaries, inputs, licenses
 from tools.release.platforms import PYTHON
 
@@ -11,8 +12,6 @@ LAUNCHER = f"terraform-provider-stratiform_v{__version__}"
 INTERPRETER = f"bin/python{PYTHON}"
 # The wheels go beside the standard library, so Python finds them with no `site` module and no variable.
 MODULES = f"lib/python{PYTHON}"
-# Our other packages are for the commands and the sandbox.
-PLUGIN_PACKAGES = ("catalog", "cloud", "engine", "plugin", "schema", "services", "values")
 _UNUSED_STANDARD = (
     *("__phello__", "config-*", "curses", "dbm", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "site-packages"),
     *("sqlite3", "test", "tkinter", "turtle*", "unittest", "venv", "*.orig", "LICENSE.txt"),
