@@ -66,12 +66,12 @@ pins:
 	test -e .venv/.dev || $(MAKE) --no-print-directory .venv/.dev
 	$(BIN)/python -m tools.pins $(if $(UPGRADE),--upgrade)
 
-.venv/.demo: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[toolchain]'
+.venv/.demo: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[toolchain]'
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 $(BIN)/python:

@@ -6,6 +6,7 @@ import tomllib
 import grimp
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from tests.support.workspace import ROOT
@@ -17,6 +18,11 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 def bundled(platform):
     return dict(parse_wheel_filename(file)[:2] for file in tomllib.loads(platform.pins.read_text())["wheels"])
+
+
+def for_this_python(lines):
+    requirements = [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate()]
+    return [(canonicalize_name(each.name), str(each.specifier)) for each in requirements]
 
 
 def test_a_zip_holds_all_that_the_plugin_imports():
@@ -37,3 +43,16 @@ def test_a_zips_wheels_are_versions_that_the_project_allows(platform):
     versions = {name: version for name, version in bundled(platform).items() if name in allowed}
     assert versions
     assert [name for name, version in versions.items() if version not in allowed[name]] == [], "run `make pins`"
+
+
+def test_every_development_dependency_is_pinned_to_a_version_that_the_project_allows():
+    lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+    pinned = {name: pin.removeprefix("==") for name, pin in for_this_python(lines)}
+    wanted = for_this_python([*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["dev"]])
+    unpinned = [name for name, allowed in wanted if name not in pinned or pinned[name] not in SpecifierSet(allowed)]
+    assert unpinned == [], "run `make pins`"
+
+
+def test_no_pin_names_a_host():
+    files = [ROOT / "constraints.txt", *(platform.pins for platform in PLATFORMS)]
+    assert [file.name for file in files if "://" in file.read_text()] == []
