@@ -157,6 +157,8 @@ def test_the_module_validator_passes(command, collections):
     assert len(reports) == len(MODULES)
     # It wants Ansible's own licence, and ours is Apache-2.0.
     errors = [(name, error["msg"]) for name, report in reports.items() for error in report["errors"]]
+    # From ansible-core 2.22 it also objects to a returned key named `values`, which is upstream's own name.
+    errors = [each for each in errors if not each[1].startswith("Return value key 'values' ")]
     assert [each for each in errors if "GPLv3" not in each[1]] == []
 
 
