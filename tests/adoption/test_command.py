@@ -265,3 +265,13 @@ def test_what_an_earlier_restore_kept_is_not_overwritten(setting):
     assert "is in main.tf.before-stratiform-2." in said
     kept = {"main.tf.before-stratiform": "# The only copy.\n", "main.tf.before-stratiform-2": FILES["main.tf"]}
     assert snapshot(setting.path) == FILES | kept | {"main.tf": "# Later.\n"}
+
+
+def test_an_error_is_said_once_for_each_place(setting):
+    def error(line, detail):
+        place = {"filename": "main.tf", "start": {"line": line}}
+        return json.dumps({"diagnostic": {"severity": "error", "summary": "Missing", "detail": detail, "range": place}})
+
+    errors = "\n".join([error(1, "a"), error(1, "b"), error(4, "c")])
+    said = setting.run("--yes", AT_FIRST_PLAN=f"echo '{errors}'; exit 1")[1]
+    assert said.endswith(":\n  - main.tf:1: Missing. a\n  - main.tf:4: Missing. c\n")

@@ -364,3 +364,36 @@ def test_a_merged_vm_loses_no_tags_or_metadata(changes, task, sandbox):
     changes(VM, vm, source_instance_template="base", tags=["a"], metadata={"a": "1"})
     live = task(VM, vm, tags=["b"], metadata={"b": "2"})["resource"]
     assert {"a", "b"} <= set(live["tags"]) & set(live["metadata"])
+
+
+def test_metadata_keeps_the_startup_script_that_the_task_omits(changes, sandbox):
+    def live():
+        items = sandbox.api("GET", f"{COMPUTE}/zones/us-central1-a/instances/one")["metadata"].get("items", [])
+        return {item["key"]: item["value"] for item in items}
+
+    prepare(sandbox, VM)
+    vm = {"name": "one", "source_instance_template": "base"}
+    changes(VM, vm, metadata={"a": "1"}, metadata_startup_script="echo")
+    assert [changes(VM, vm, metadata={"b": "2"}) for _ in range(2)] == [True, False]
+    assert live() == {"b": "2", "startup-script": "echo"}
+    assert not changes(VM, vm, metadata_startup_script="echo", allow_replace=True)
+    assert [changes(VM, vm, metadata_startup_script="") for _ in range(2)] == [True, False]
+    assert live() == {"b": "2"}
+
+
+def test_a_template_is_not_rebuilt_for_a_startup_script_that_the_task_omits(changes, sandbox):
+    kind = "google_compute_instance_template"
+    prepare(sandbox, kind)
+    options = SUBJECTS[kind].config("s-one") | {"metadata": {"a": "1"}}
+    changes(kind, options, metadata_startup_script="echo")
+    assert not changes(kind, options, allow_replace=True)
+
+
+def test_a_name_with_no_values_can_only_be_deleted(changes, task, sandbox):
+    prepare(sandbox, VM)
+    zone = {"managed_zone": "base", "type": "A"}
+    changes(RECORDS, zone, records={"a.base.example.": ["10.0.0.1"]})
+    assert "has no value" in task(RECORDS, zone, records={"a.base.example.": None})["msg"]
+    assert task("google_dns_managed_zone", {"name": "base"}, state="absent")["msg"].endswith("`force_destroy: true`.")
+    assert changes(RECORDS, zone, records={"a.base.example.": None}, state="absent")
+    assert task(RECORDS, zone, info=True)["resources"] == []

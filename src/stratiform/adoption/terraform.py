@@ -142,11 +142,13 @@ def _refuse_options_in_the_environment() -> None:
 
 
 def _errors(output: str) -> list[Error]:
-    found = []
+    """The first of each kind in each place. Upstream refuses an empty block once for each argument it could have."""
+    found: dict[Error, Error] = {}
     for line in output.split("\n"):
         with suppress(ValueError, LookupError, TypeError):
             if (diagnostic := json.loads(line)["diagnostic"])["severity"] == "error":
                 text = " ".join(f"{diagnostic['summary'].rstrip('.')}. {diagnostic['detail']}".split())
                 place = diagnostic.get("range") or {"filename": "", "start": {"line": 0}}
-                found.append(Error(text, diagnostic.get("address", ""), place["filename"], place["start"]["line"]))
-    return list(dict.fromkeys(found))
+                error = Error(text, diagnostic.get("address", ""), place["filename"], place["start"]["line"])
+                found.setdefault(error._replace(text=diagnostic["summary"]), error)
+    return list(found.values())

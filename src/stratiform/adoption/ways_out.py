@@ -8,6 +8,7 @@ from stratiform.schema.field import walk
 _CLUSTER, _VM = "google_dataproc_cluster", "google_compute_instance_from_template"
 _POLICY, _ENVIRONMENT = "google_dataproc_autoscaling_policy", "google_composer_environment"
 _ADDRESSES = "Read each of `instance_names` with a `google_compute_instance` data source."
+_REMOVE = "Remove it, and any block that this leaves empty."
 _NO_APPLY = "Do not apply before `leave`, because Stratiform could then rebuild the resource."
 
 OF_TYPES = {
@@ -57,8 +58,8 @@ def of_argument(type_name: str, field: Field) -> str:
     if field.update is LOCAL:
         return "Remove it."
     if any(each.update is REPLACE and not each.output for each in walk([field])):
-        return f"Remove it. The resource keeps the value until its next rebuild. {_NO_APPLY}"
-    return "Remove it. The resource keeps the value, but upstream's next update may clear it."
+        return f"{_REMOVE} The resource keeps the value until its next rebuild. {_NO_APPLY}"
+    return f"{_REMOVE} The resource keeps the value, but upstream's next update may clear it."
 
 
 def of_reference(type_name: str, field: Field) -> str:

@@ -22,6 +22,8 @@ _PHRASES = {
     "This plan": "This task",
     " to DELETE and apply.": " to DELETE.",
     " Apply it before the destroy.": "",
+    " and apply that first. If this configuration manages them, take their `managed_zone` from this resource's `id`, "
+    "so that they are deleted before it.": ".",
     "the provider's region": "GOOGLE_REGION",
     "an apply": "a task",
     "An apply": "A task",

@@ -30,8 +30,8 @@ class Deciding:
         if "resource" in vars(cls):
             cls.resource.check_paths()
 
-    def clear_excluded(self, given: State, /) -> None:
-        """With no stored state, what is None keeps its live value. Empty what the other arguments rule out."""
+    def adjust_given(self, given: State, live: State, /) -> None:
+        """With no stored state, what is None keeps its live value. Amend arguments that overlap with others."""
 
     def complete_config(self, config: State, proposal: Proposal, /) -> None:
         """Rewrite the configuration, before anything is planned from it."""

@@ -41,7 +41,7 @@ def owning_labels(found: Outcome, labels: Mapping[str, str] | None, purge: bool)
 
 def plan_update(kind: ResourceType, provider: Provider, given: State, found: Outcome) -> Plan:
     resource, given, prior = kind.resource, clone(given), clone(found.state)
-    kind.clear_excluded(given)
+    kind.adjust_given(given, prior)
     assumed = assume_unreported(resource.fields, given, prior)
     config = with_live_values(resource.fields, resource.rules, given, prior)
     notes = raise_errors(_new_problems(resource, config, prior))

@@ -42,6 +42,17 @@ def keep_stored_script(planned: State, prior: State | None) -> None:
         planned.update({name: prior[name] for name in names})
 
 
+def keep_omitted_script(given: State, live: State) -> None:
+    """With no stored state the live script is in `metadata`. Only an empty `metadata_startup_script` removes it."""
+    others = dict(live["metadata"] or {})
+    if not (script := others.pop(STARTUP_SCRIPT, None)):
+        return
+    if given["metadata_startup_script"] is None and given["metadata"] is not None:
+        given["metadata"] = {STARTUP_SCRIPT: script} | given["metadata"]
+    elif given["metadata_startup_script"] == "" and given["metadata"] is None:
+        given["metadata"] = others
+
+
 def is_live_script(change: Change, prior: State) -> bool:
     """An import puts the script in `metadata`, where it stays if the configuration omits that map."""
     return not change.old and bool(change.new == (prior["metadata"] or {}).get(STARTUP_SCRIPT))

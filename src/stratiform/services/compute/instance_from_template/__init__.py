@@ -18,13 +18,13 @@ from stratiform.services.compute.instance_from_template import (
 from stratiform.services.compute.instance_from_template.fields import INSTANCE_FROM_TEMPLATE
 from stratiform.services.compute.instance_from_template.private import OVERRIDES
 from stratiform.services.compute.instance_from_template.source import ARGUMENT
+from stratiform.services.compute.metadata import keep_omitted_script
 from stratiform.values import Diagnostic, Json, State, amended
 
 
 class InstanceFromTemplate(Instance):
     resource = INSTANCE_FROM_TEMPLATE
 
-    clear_excluded = staticmethod(external_ip.clear_excluded)
     outdated = staticmethod(template_change.outdated)
     update_steps = staticmethod(steps.update)
 
@@ -34,6 +34,10 @@ class InstanceFromTemplate(Instance):
 
     def insert_step(self, create: Transition) -> AnyStep:
         return steps.insert(create)
+
+    def adjust_given(self, given: State, live: State) -> None:
+        external_ip.clear_excluded(given)
+        keep_omitted_script(given, live)
 
     def complete_config(self, config: State, proposal: Proposal) -> None:
         super().complete_config(config, proposal)

@@ -3,11 +3,13 @@
 from stratiform.engine import ResourceType
 from stratiform.services.compute.instance_template import checks, planning, reading, steps
 from stratiform.services.compute.instance_template.fields import TEMPLATE
+from stratiform.services.compute.metadata import keep_omitted_script
 
 
 class InstanceTemplate(ResourceType):
     resource = TEMPLATE
 
+    adjust_given = staticmethod(keep_omitted_script)
     complete_config = staticmethod(planning.complete_config)
     unreported = staticmethod(planning.unreported)
     adjust_plan = staticmethod(planning.adjust_plan)

@@ -67,7 +67,7 @@ class Records(ResourceType):
         for key, name in names_by_key(state).items():
             if record := reading.live.get(key):
                 typed, values = state["records"][name], record.get("rrdatas", [])
-                records[name] = typed if same_values(state["type"], typed, values) else values
+                records[name] = typed if typed and same_values(state["type"], typed, values) else values
         state["records"] = records
         if ttls := {record.get("ttl", 0) for record in reading.live.values()}:
             state["ttl"] = ttls.pop() if len(ttls) == 1 else _MIXED_TTLS
