@@ -88,8 +88,8 @@ def test_validate_needs_no_credentials_and_points_at_the_argument(workspace):
     del space.environment["GOOGLE_OAUTH_ACCESS_TOKEN"]
     space.run("validate")
     space.write(
-        header("stratiform", settings="") + cluster % "cluster_config {\nmaster_config {\nnum_instances = 2\n}\n}"
+        header("stratiform", settings="") + cluster % "cluster_config {\nmaster_config {\nnum_instances = -1\n}\n}"
     )
-    assert "num_instances = 2 `cluster_config[0].master_config[0].num_instances` must be 1 or 3" in space.fails(
+    assert "num_instances = -1 `cluster_config[0].master_config[0].num_instances` must be 1 or 3" in space.fails(
         "validate"
     )

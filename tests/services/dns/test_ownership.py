@@ -240,7 +240,8 @@ def test_an_import_owns_a_record_that_was_once_taken_over(driver, zone, kind):
 
 @each_type
 @pytest.mark.parametrize("fault", [{"status": 400}, {"action": "garble", "reply": "empty"}])
-def test_nothing_is_deleted_while_the_history_fails(driver, sandbox, zone, kind, fault):
+def test_nothing_is_deleted_while_the_history_fails(driver, sandbox, zone, kind, fault, monkeypatch):
+    monkeypatch.setattr("stratiform.cloud.retry._LONGEST_PAUSE", 0.01)
     resource = driver.create(kind, config(kind))
     sandbox.fault(**HISTORY, **fault)
     assert resource.destroy().errors

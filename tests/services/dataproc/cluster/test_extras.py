@@ -42,7 +42,10 @@ def test_each_reaches_google_and_an_import_matches(driver, sandbox, example):
 def test_older_state_plans_nothing_although_the_cluster_has_them(driver, sandbox, example):
     etl, config = as_first_release_stored(driver.create(TYPE, cluster(**example.new))), cluster(**example.old)
     sandbox.clear_requests()
-    assert (etl.action(config), etl.warnings) == ("none", "")
+    assert etl.action(config) == "none"
+    # The key's whole block is omitted, so the plan says that the key stays.
+    warnings = ["`kms_key` is left as it is"] if "encryption_config" in example.new else []
+    assert [each.summary for each in etl.diagnostics] == warnings
     etl.converge(config | {"labels": {"team": "data"}})
     assert masks(sandbox) == ["labels"]
     assert {path: live(sandbox, path) for path in example.live} == example.live
