@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-_ADOPT = """Move resources from hashicorp/google to Stratiform, and prove that the plan stays the same.
+_ADOPT = """Move resources from hashicorp/google to Stratiform.
 
 It shows its edits to your files, and asks you to confirm them. It then runs `init` and `plan`, and restores every file
 if the edits would change a resource. It never applies, and it changes neither your state nor anything in Google Cloud.
@@ -17,10 +17,11 @@ Examples:
   stratiform adopt envs/prod --var-file envs/prod/prod.tfvars
   stratiform adopt --only module.etl --only google_compute_network.main
 """
-_LEAVE = """Hand resources back to hashicorp/google ("upstream"), and prove that the plan stays the same.
+_LEAVE = """Hand resources back to hashicorp/google ("upstream").
 
-It undoes the edits of `adopt`. A resource stays with Stratiform if it uses something that only Stratiform has, or if
-upstream would change it. The command then says what to do, and exits with status 3.
+It undoes the edits of `adopt`, and checks with a plan that no resource changes. A resource stays with Stratiform if it
+uses something that only Stratiform has, or if upstream would change it. The command then says what to do, and exits
+with status 3.
 
 \b
 Examples:
