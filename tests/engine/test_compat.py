@@ -25,13 +25,19 @@ class Network(Handler):
         state["kind"] = live["kind"]
 
 
+each_handler = pytest.mark.parametrize(
+    "handler", [Network(), RESOURCES["google_compute_network"]], ids=["own", "catalog"]
+)
+
+
 @pytest.fixture
 def provider(sandbox):
     return Provider({"project": "demo"}, sandbox.environment)
 
 
-def test_a_handler_creates_updates_and_deletes(provider, sandbox):
-    handler = Network()
+@each_handler
+def test_a_handler_creates_updates_and_deletes(provider, sandbox, handler):
+    assert isinstance(handler, Handler)
     call = Call(handler, provider, "create", STATE, {})
     call.start_clock("create")
     handler.create(call)
@@ -42,20 +48,17 @@ def test_a_handler_creates_updates_and_deletes(provider, sandbox):
     call = Call(handler, provider, "update", STATE | {"mtu": 8896}, {}, STATE)
     handler.update(call, [Update(call, MTU, [Change(handler.resource.by_path["mtu"], ("mtu",), 1500, 8896)])])
     assert sandbox.api("GET", PATH)["mtu"] == call.reached["mtu"] == 8896
-    assert call.decode(handler.fetch(call), STATE)["kind"] == "compute#network"
 
     call = Call(handler, provider, "delete", STATE, {}, STATE)
     handler.delete(call)
     assert handler.fetch(call) is None
 
 
-@pytest.mark.parametrize("kind", [Network(), RESOURCES["google_compute_network"]], ids=["own", "catalog"])
-def test_a_call_and_a_twin_read_with_any_handler(provider, kind):
+@each_handler
+def test_a_call_and_a_twin_read(provider, handler):
     Network().create(Call(Network(), provider, "create", STATE, {}))
-    call = Call(kind, provider, "read", STATE, {})
-    assert call.decode(kind.fetch(call), None)["mtu"] == 1500
-
-    class Reader(Twin):
-        handler = kind
-
-    assert Reader().read(Session(provider), {"name": "main"})["mtu"] == 1500
+    call = Call(handler, provider, "read", STATE, {})
+    twin = type("Reader", (Twin,), {"handler": handler})()
+    for state in (call.decode(handler.fetch(call), None), twin.read(Session(provider), {"name": "main"})):
+        assert state["mtu"] == 1500
+        assert state.get("kind") == ("compute#network" if isinstance(handler, Network) else None)

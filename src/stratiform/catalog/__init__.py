@@ -5,19 +5,21 @@ from importlib import import_module
 from typing import Generic, TypeVar
 
 from stratiform.engine import Reader, ResourceType
+from stratiform.engine.compat.catalog_type import CatalogHandler
 
 T = TypeVar("T")
 
 
 class _Lazy(Mapping[str, T], Generic[T]):
-    def __init__(self, classes: dict[str, str]) -> None:
-        self._classes = classes
+    def __init__(self, classes: dict[str, str], mixin: type = object) -> None:
+        self._classes, self._mixin = classes, mixin
         self._loaded: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
         if name not in self._loaded:
             module, _, attribute = self._classes[name].partition(":")
-            self._loaded[name] = getattr(import_module(f"stratiform.services.{module}"), attribute)()
+            declared = getattr(import_module(f"stratiform.services.{module}"), attribute)
+            self._loaded[name] = type(attribute, (declared, self._mixin), {})()
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -46,7 +48,8 @@ RESOURCES: Mapping[str, ResourceType] = _Lazy(
         "google_dns_managed_zone": "dns.managed_zone:ManagedZone",
         "google_dns_record_set": "dns.record_set:RecordSet",
         "stratiform_dns_records": "dns.records:Records",
-    }
+    },
+    mixin=CatalogHandler,
 )
 
 DATA_SOURCES: Mapping[str, Reader] = _Lazy(
