@@ -1,7 +1,10 @@
 """What docs/adopting.md tells someone who brings existing resources."""
 
+import re
+
 import pytest
 
+from stratiform.adoption import ways_out
 from stratiform.catalog import RESOURCES
 from stratiform.engine import PROVIDER
 from tests.support.workspace import ROOT, SETTINGS, SOURCES, header
@@ -95,11 +98,20 @@ resource "google_compute_subnetwork" "main" {{
     assert sandbox.writes() == []
 
 
-def test_the_manual_lists_every_setting_to_copy_and_every_extra_argument():
+def test_the_manual_lists_every_setting_to_copy():
     manual = (ROOT / "docs" / "adopting.md").read_text()
-    settings = [field.name for field in PROVIDER.fields if not field.extra]
-    fields = [field for handler in RESOURCES.values() for field in handler.resource.by_path.values()]
+    assert [field.name for field in PROVIDER.fields if not field.extra and f"`{field.name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("type_name", [name for name in RESOURCES if name.startswith("google_")])
+def test_the_manual_has_a_way_out_of_every_extra_argument(type_name):
+    """The manual names it, or its general rule holds: the reference marks it, and it only has to be removed."""
+    manual, reference = ((ROOT / "docs" / page).read_text() for page in ("adopting.md", f"resources/{type_name}.md"))
+    fields = RESOURCES[type_name].resource.by_path.values()
+    extras = {field.path: field for field in fields if field.extra and not field.output}
     # What is inside an extra block goes with the block.
-    extras = {field.path: field.name for field in fields if field.extra and not field.output}
-    outermost = [name for path, name in extras.items() if path.rpartition(".")[0] not in extras]
-    assert [name for name in [*settings, *outermost] if f"`{name}`" not in manual] == []
+    for field in (field for path, field in extras.items() if path.rpartition(".")[0] not in extras):
+        if f"`{field.name}`" not in manual:
+            assert not field.required, field.path
+            assert (type_name, field.name) not in ways_out.OF_FIELDS, field.path
+            assert re.search(rf"^\| \[?`{field.name}`.*\*\*(Extra|Beta)", reference, re.MULTILINE), field.path

@@ -117,7 +117,8 @@ def test_the_debug_log_shows_each_request_and_no_secret(workspace, sandbox):
     work.environment |= {"TF_LOG": "DEBUG", "GOOGLE_OAUTH_ACCESS_TOKEN": token}
     sandbox.fault(method="POST", path="managedZones", status=429, times=1)
     log = work.apply()
-    logged = re.findall(rf"([A-Z]+) {sandbox.url}([^\s?]+)\S* (\d+) in \d+ ms", log)
+    # The sandbox's log has each API's base path, whatever its endpoint variable says.
+    logged = re.findall(rf"([A-Z]+) {sandbox.url}([^\s?]+)\S* (\d+) in \d+ ms", log.replace("/cloud-dns/", "/dns/"))
     assert sorted(logged) == sorted((each["method"], each["path"], str(each["status"])) for each in sandbox.requests())
     assert ("POST", "/dns/v1/projects/demo/managedZones", "429") in logged
     assert token not in log

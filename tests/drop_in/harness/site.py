@@ -72,18 +72,22 @@ class Site:
         return run
 
     def _write(self, provider, cases, settings):
-        """Writes one block a line, in HCL's JSON syntax, and returns each line's address."""
+        """Writes each block in HCL's JSON syntax, and returns each file's address.
+
+        A block has a file of its own, because the CLI parses the whole file again for each warning that it prints.
+        """
         stored = self.workspace.path / "terraform.tfstate"
         resources = self.workspace.stored()["resources"] if stored.exists() else []
         named = {name for name in (UPSTREAM, OURS) for each in resources if each["provider"].endswith(f'/{name}"]')}
         self.workspace.write(header(*sorted(named | {provider}), settings=settings))
         meta = {"provider": OURS} if provider == OURS else {}
-        lines = []
-        for case in cases:
+        for old in self.workspace.path.glob("case-*.tf.json"):
+            old.unlink()
+        files = {f"case-{number}.tf.json": case for number, case in enumerate(cases)}
+        for name, case in files.items():
             block = {case.type.removeprefix("data."): {case.name: meta | case.config}}
-            lines.append(json.dumps({"data" if case.is_data else "resource": block}))
-        self.workspace.write("[" + ",\n".join(lines) + "]", "cases.tf.json")
-        return dict(enumerate((case.address for case in cases), start=1))
+            self.workspace.write(json.dumps({"data" if case.is_data else "resource": block}), name)
+        return {name: case.address for name, case in files.items()}
 
 
 def attributes(state_file):
@@ -98,6 +102,5 @@ def address_of(entry):
 
 
 def _blame(diagnostic, addresses):
-    place = diagnostic.get("range", {})
-    address = addresses.get(place["start"]["line"]) if place.get("filename") == "cases.tf.json" else None
+    address = addresses.get(diagnostic.get("range", {}).get("filename"))
     return address or diagnostic.get("address"), " ".join(f"{diagnostic['summary']}: {diagnostic['detail']}".split())
