@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+import msgpack
+
 from stratiform.engine import Plan, PrivateField, PrivateState, Provider, ResourceType, planning, reading, runner
 from stratiform.engine.diff import diff
 from stratiform.engine.identity import locate
@@ -44,12 +46,13 @@ class Lifecycle:
         self._notes = notes
         self._refreshed: dict[str, dict[str, dict[str, Value]]] = {}
         """By id, the private state of each resource that has been read, as REPLACED holds it."""
-        self._existing: dict[str, tuple[State, PrivateState]] = {}
-        """By id and by configuration. Terraform plans the create of a replacement with no word of the old object."""
+        self._existing: dict[str, bytes] = {}
+        """Each state, by id and by configuration, packed to save memory. Terraform plans the create of a replacement
+        with no word of the old object."""
 
     def note_stored(self, kind: ResourceType, stored: State) -> None:
         """Note that an object is in state. With `-refresh=false`, a tainted one is neither read nor planned from."""
-        self._existing.setdefault(_key(kind.resource, stored["id"]), (stored, PrivateState()))
+        self._existing.setdefault(_key(kind.resource, stored["id"]), msgpack.packb(stored))
 
     def begin_import(self, kind: ResourceType, target: str | State) -> Result:
         state, private, diagnostics = reading.begin_import(kind, self._provider, target)
@@ -67,7 +70,7 @@ class Lifecycle:
             # Two resources with the same state cannot be told apart, so neither one's is used.
             digest = _digest(state)
             sharing[digest] = {} if digest in sharing else private.as_dict()
-            self._existing[key] = state, private
+            self._existing[key] = msgpack.packb(state)
         else:
             self._existing.pop(key, None)
         return Result(state, dump(private, data), diagnostics)
@@ -77,7 +80,7 @@ class Lifecycle:
             return self._plan_create(kind, config, load(data))
         resource, private = kind.resource, load(data)
         key = _key(resource, prior["id"])
-        self._existing[key] = self._existing[_key(resource, config)] = prior, private
+        self._existing[key] = self._existing[_key(resource, _digest(config))] = msgpack.packb(prior)
         plan = planning.plan(kind, self._provider, config, prior, private)
         diagnostics = [*map(_with_way_past, plan.diagnostics), *upstream.warnings(resource, plan, prior)]
         # The plan that Terraform makes during an apply follows no read.
@@ -105,25 +108,26 @@ class Lifecycle:
     def _plan_create(self, kind: ResourceType, config: State, given: PrivateState) -> tuple[Plan, bytes]:
         """`given` is blank, except in the second plan of a replacement, where it is the first plan's."""
         resource = kind.resource
-        old = self._existing.get(_key(resource, config))
+        packed = self._existing.get(_key(resource, _digest(config)))
         # With a part of the id unknown or missing, it names no object that exists.
         with suppress(Problem):
-            named = resource.path_values(config)
-            old = old or self._existing.get(_key(resource, locate(resource, self._provider.settings, named)["id"]))
-        plan = planning.plan(kind, self._provider, config, None, PrivateState(), old[0] if old else None)
+            named = locate(resource, self._provider.settings, resource.path_values(config))
+            packed = packed or self._existing.get(_key(resource, named["id"]))
+        old: State | None = msgpack.unpackb(packed) if packed else None
+        plan = planning.plan(kind, self._provider, config, None, PrivateState(), old)
         if old:
             plan = replace(plan, diagnostics=tuple(map(_with_way_past, plan.diagnostics)))
-        read = self._refreshed.get(_key(resource, old[0]["id"]), {}) if old else {}
+        read = self._refreshed.get(_key(resource, old["id"]), {}) if old else {}
         replaced = given[REPLACED] or ({"": given.as_dict()} if given.as_dict() or (old and not read) else dict(read))
         return plan, dump(plan.private.set(REPLACED, replaced))
 
 
-def _key(resource: Resource, id_or_config: str | State) -> str:
-    return f"{resource.name} {id_or_config}"
+def _key(resource: Resource, id_or_digest: str) -> str:
+    return f"{resource.name} {id_or_digest}"
 
 
 def _digest(state: State) -> str:
-    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(state, sort_keys=True, default=repr).encode()).hexdigest()
 
 
 def _with_way_past(diagnostic: Diagnostic) -> Diagnostic:
