@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from stratiform.cloud.access import Access
 from stratiform.cloud.deadline import Deadline
 from stratiform.cloud.errors import ApiError
+from stratiform.cloud.paging import each_page
 from stratiform.cloud.retry import with_retries
 from stratiform.cloud.services import SERVICES, base_url
 from stratiform.cloud.shared import Memo, SharedLists
@@ -98,13 +99,8 @@ class Client:
         return found
 
     def pages(self, path: str, key: str, query: Query = None) -> Iterator[list[Json]]:
-        token: dict[str, str] = {}
-        while True:
-            page = self.get(path, {**(query or {}), **token})
+        for page in each_page(lambda paged: self.get(path, paged), query or {}):
             yield page.get(key) or []
-            if not page.get("nextPageToken"):
-                return
-            token = {"pageToken": page["nextPageToken"]}
 
     def items(self, path: str, key: str = "items", query: Query = None) -> list[Json]:
         return [item for page in self.pages(path, key, query) for item in page]

@@ -1,10 +1,11 @@
 """Reading the end of a log in Cloud Storage. Its content is not JSON, so a `Client` cannot fetch it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from urllib.parse import quote
 
 from stratiform.cloud import ApiError, Cloud, Deadline
+from stratiform.cloud.paging import each_page
 from stratiform.cloud.retry import with_retries
 from stratiform.cloud.services import base_url
 from stratiform.values import Json
@@ -27,14 +28,12 @@ def read_end(cloud: Cloud, prefix: str, size: int, project: str | None) -> bytes
 
 
 def _listed(cloud: Cloud, url: str, prefix: str, project: str | None, deadline: Deadline) -> Iterator[Json]:
-    query = {"prefix": prefix}
-    while True:
-        read = partial(cloud.transport.exchange, "GET", url, query, None, _SECONDS, project)
-        page = with_retries(read, deadline, attempts=_ATTEMPTS)
+    def read(query: Mapping[str, str]) -> Json:
+        get = partial(cloud.transport.exchange, "GET", url, query, None, _SECONDS, project)
+        return with_retries(get, deadline, attempts=_ATTEMPTS)
+
+    for page in each_page(read, {"prefix": prefix}):
         yield from page.get("items", ())
-        if not page.get("nextPageToken"):
-            return
-        query["pageToken"] = page["nextPageToken"]
 
 
 def _last_bytes(cloud: Cloud, url: str, count: int) -> bytes:

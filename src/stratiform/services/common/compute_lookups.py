@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
+from itertools import islice
 
 from stratiform.cloud import ApiError, path_to
+from stratiform.cloud.paging import each_page
 from stratiform.engine import Session
 from stratiform.schema.spelling import last_segment, region_of
 from stratiform.values import Json, Value
@@ -22,15 +25,13 @@ def find_everywhere(session: Session, project: str, collection: str, name: str) 
     path = path_to("projects/{project}/aggregated/{collection}", {"project": project, "collection": collection})
     query = {"filter": f"name = {json.dumps(name)}"}
     found: dict[str, Json] = {}
-    for _ in range(_MOST_PAGES):
-        page = session.client("compute").look_up(path, query)
+    for page in islice(each_page(partial(session.client("compute").look_up, path), query), _MOST_PAGES):
         if page.get("unreachables") or not page:
             break
         for place, group in (page.get("items") or {}).items():
             found |= {last_segment(place): item for item in group.get(collection) or () if item.get("name") == name}
         if not page.get("nextPageToken"):
             return found
-        query = query | {"pageToken": page["nextPageToken"]}
     raise LookupError(collection)
 
 
