@@ -115,24 +115,33 @@ class Client:
         def name_of(item: Json) -> str:
             return re.sub(r"\{(\w+)\}", lambda field: re.sub("^projects/.*/", "", str(item.get(field[1]))), listed_by)
 
-        def page(token: str | None) -> tuple[dict[str, Json], str | None]:
-            response = self.briefly().get(collection, {"pageToken": token} if token else None)
-            return {name_of(item): item for item in response.get(key) or ()}, response.get("nextPageToken")
+        def by_name(page: Json) -> dict[str, Json]:
+            return {name_of(item): item for item in page.get(key) or ()}
 
-        return self.cloud.lists.find(self._base + collection, "/".join(name), page) or self.find(path)
+        return self._from_shared_list(collection, {}, by_name, "/".join(name)) or self.find(path)
 
     def shared_group(self, path: str, query: Query, group_of: Callable[[Json], str], group: str) -> list[Json]:
         """One group's items, when many groups are read from one list. Any may be missing: the caller must check."""
 
-        def page(token: str | None) -> tuple[dict[str, Json], str | None]:
-            response = self.briefly().get(path, {**(query or {}), **({"pageToken": token} if token else {})})
+        def by_group(page: Json) -> dict[str, Json]:
             groups: dict[str, Json] = {}
-            for item in response.get("items") or ():
+            for item in page.get("items") or ():
                 groups.setdefault(group_of(item), Json({"items": []}))["items"].append(item)
-            return groups, response.get("nextPageToken")
+            return groups
 
-        found = self.cloud.lists.find(repr((self._base, path, query)), group, page)
+        found = self._from_shared_list(path, query or {}, by_group, group)
         return found["items"] if found else []
+
+    def _from_shared_list(
+        self, path: str, query: Mapping[str, Any], index: Callable[[Json], dict[str, Json]], name: str
+    ) -> Json | None:
+        """`index` gives what a page holds, by name. Each page may be read by another caller, so its token is kept."""
+
+        def read(token: str | None) -> tuple[dict[str, Json], str | None]:
+            page = self.briefly().get(path, {**query, "pageToken": token} if token else query)
+            return index(page), page.get("nextPageToken")
+
+        return self.cloud.lists.find(repr((self._base, path, query)), name, read)
 
     def look_up(self, path: str, query: Query = None, *, body: Json | None = None, key: str = "") -> Any:
         """A read that is made once in a run, for advice: a POST with `body`, a whole list with `key`.
