@@ -109,10 +109,11 @@ class Lifecycle:
         """`given` is blank, except in the second plan of a replacement, where it is the first plan's."""
         resource = kind.resource
         packed = self._existing.get(_key(resource, _digest(config)))
-        # With a part of the id unknown or missing, it names no object that exists.
-        with suppress(Problem):
-            named = locate(resource, self._provider.settings, resource.path_values(config))
-            packed = packed or self._existing.get(_key(resource, named["id"]))
+        if not packed:
+            # With a part of the id unknown or missing, it names no object that exists.
+            with suppress(Problem):
+                named = locate(resource, self._provider.settings, resource.path_values(config))
+                packed = self._existing.get(_key(resource, named["id"]))
         old: State | None = msgpack.unpackb(packed) if packed else None
         plan = planning.plan(kind, self._provider, config, None, PrivateState(), old)
         if old:
