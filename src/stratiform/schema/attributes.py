@@ -1,6 +1,6 @@
 """Dotted paths that a type's code uses, and that are checked against its declaration."""
 
-from stratiform.values import Path, State, Value, dig
+from stratiform.values import Path, State, Value, as_integer, as_text, dig, first, is_set
 
 
 class Attribute(str):
@@ -11,6 +11,19 @@ class Attribute(str):
     def of(self, state: State | None) -> Value:
         """Its value in a state: None if a block on the way is absent, and UNKNOWN if one is unknown."""
         return dig(state, self)
+
+    def text(self, state: State | None) -> str:
+        return as_text(self.of(state))
+
+    def integer(self, state: State | None) -> int:
+        return as_integer(self.of(state))
+
+    def block(self, state: State | None) -> State:
+        """The single block itself, or an empty one if it is absent or unknown."""
+        return first(self.of(state))
+
+    def is_set(self, state: State | None) -> bool:
+        return is_set(self.of(state))
 
     @property
     def path(self) -> Path:

@@ -3,18 +3,17 @@
 import ipaddress
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stratiform.schema.spelling import instant, seconds
-from stratiform.values import Value
 
 
 class Check(NamedTuple):
     expects: str
     """Completes "It must be ...", for the error and for the reference."""
-    passes: Callable[[Value], object]
+    passes: Callable[[Any], object]
     """Sees each item of a list or set, and each (key, value) pair of a map."""
-    tolerates: Callable[[Value], object] | None = None
+    tolerates: Callable[[Any], object] | None = None
     """Which failing values Google might accept all the same. They get a warning, and not an error."""
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stratiform.schema.spelling import COMPUTE_URL, instant, last_segment, relative, seconds
 from stratiform.values import Problem, State, Value
@@ -18,14 +18,14 @@ class Scope(NamedTuple):
 
 
 class Codec(NamedTuple):
-    """Each function sees only wholly known values that are not None."""
+    """Each function sees only wholly known values that are not None, and of the type that its field's kind has."""
 
-    clean: Callable[[Value], Value] | None = None
+    clean: Callable[[Any], Value] | None = None
     """From what was typed to what is planned."""
-    encode: Callable[[Value, Scope], Value] | None = None
+    encode: Callable[[Any, Scope], Value] | None = None
     """Returning None leaves it out of the request."""
-    decode: Callable[[Value], Value] | None = None
-    same: Callable[[Value, Value], bool] | None = None
+    decode: Callable[[Any], Value] | None = None
+    same: Callable[[Any, Any], bool] | None = None
     """Whether the wanted value accepts the stored one. Either may be blank, but not both."""
     keeps_spelling: bool = False
     """A read leaves state's spelling alone while it means the same; by default state takes Google's."""
@@ -37,7 +37,7 @@ def own_place(scope: Scope) -> Mapping[str, str]:
     return scope.place
 
 
-def by(meaning: Callable[[Value], Value]) -> Callable[[Value, Value], bool]:
+def by(meaning: Callable[[Any], object]) -> Callable[[Any, Any], bool]:
     """An equivalence: two values are the same when they have the same meaning."""
     return lambda wanted, stored: bool(meaning(wanted) == meaning(stored))
 

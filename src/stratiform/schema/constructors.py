@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 from stratiform.schema.change import Patch, Unsent
 from stratiform.schema.checks import Check
 from stratiform.schema.codecs import Codec
-from stratiform.schema.field import Change, Field, Kind, Read
+from stratiform.schema.field import Change, Default, Field, Kind, Read
 from stratiform.schema.renamed import with_new_names
 from stratiform.schema.rules import Rule
 from stratiform.values import State, Value
@@ -16,7 +16,7 @@ class _Options(TypedDict, total=False):
     api: str | None
     required: bool
     output: bool
-    default: Value
+    default: Default
     upstream_computed: bool
     update: Patch | Unsent | None
     replace_if: Callable[[Change, State], bool] | None

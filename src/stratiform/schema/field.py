@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from stratiform.schema.change import LOCAL, REPLACE, Patch, Unsent
 from stratiform.schema.checks import Check
@@ -56,6 +56,9 @@ class FromProvider(NamedTuple):
     """Whether it is an error when the provider has no value either."""
 
 
+Default: TypeAlias = Value | _Default | FromProvider
+
+
 class Change(NamedTuple):
     field: Field
     path: Path
@@ -71,7 +74,7 @@ class Field(NamedTuple):
     """Dotted path within the parent's API object. "" is the parent itself; None is not in the API."""
     required: bool = False
     output: bool = False
-    default: Value = None
+    default: Default = None
     """Who owns the value of an omitted argument: nobody, Google (SERVER), the provider block, or this constant."""
     update: Patch | Unsent | None = None
     """Inherited from the enclosing block, and at the top REPLACE."""
@@ -150,7 +153,7 @@ class Field(NamedTuple):
 
     @property
     def fixed_default(self) -> Value:
-        return None if self.computed or self.default is SERVER else self.default
+        return None if self.output or isinstance(self.default, _Default | FromProvider) else self.default
 
     @property
     def zero(self) -> Value:

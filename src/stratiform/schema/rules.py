@@ -1,8 +1,9 @@
 """Checks over several fields of one block."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
-from stratiform.values import UNKNOWN, Problem, State, Value, known
+from stratiform.values import Problem, State, is_set, known
 
 Rule = Callable[[State], Iterator[Problem]]
 """Sees one block's clean configuration, any part of which may be unknown. Paths are relative to that block.
@@ -22,14 +23,14 @@ class AsWritten:
 
 
 def _given(config: State, names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if config[name] and config[name] is not UNKNOWN]
+    return [name for name in names if is_set(config[name])]
 
 
 def _listed(names: tuple[str, ...] | list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def conflicts(one: str, other: str, *, unless: Callable[[Value, Value], bool] | None = None) -> Rule:
+def conflicts(one: str, other: str, *, unless: Callable[[Any, Any], bool] | None = None) -> Rule:
     """At most one is set. Generated configuration spells out both, so `unless` tolerates values that agree."""
 
     def rule(config: State) -> Iterator[Problem]:
@@ -60,8 +61,9 @@ def at_least_one(*names: str) -> Rule:
 
 def not_above(low: str, high: str) -> Rule:
     def rule(config: State) -> Iterator[Problem]:
-        if len(_given(config, (low, high))) == 2 and config[low] > config[high]:
-            detail = f"`{low}` is {config[low]}. It must not be above `{high}`, which is {config[high]}."
+        least, most = config[low], config[high]
+        if isinstance(least, int | float) and isinstance(most, int | float) and least and most and least > most:
+            detail = f"`{low}` is {least}. It must not be above `{high}`, which is {most}."
             yield Problem("Conflicting arguments", detail, (low,))
 
     return rule

@@ -1,6 +1,7 @@
 """Places in a value tree."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, overload
 
 from stratiform.values.tree import UNKNOWN, Json, State, Value, clone
 
@@ -23,6 +24,10 @@ def describe(path: Path) -> str:
     return "".join(steps).lstrip(".")
 
 
+@overload
+def lookup(tree: Json, path: Sequence[str | int]) -> Any: ...
+@overload
+def lookup(tree: Value, path: Sequence[str | int]) -> Value: ...
 def lookup(tree: Value, path: Sequence[str | int]) -> Value:
     """The value at a path: None if any step is missing, UNKNOWN if any step is unknown."""
     for step in path:
@@ -35,6 +40,10 @@ def lookup(tree: Value, path: Sequence[str | int]) -> Value:
     return tree
 
 
+@overload
+def dig(tree: Json | None, dotted: str) -> Any: ...
+@overload
+def dig(tree: Value, dotted: str) -> Value: ...
 def dig(tree: Value, dotted: str) -> Value:
     """Like `lookup` for a dotted path with no indices: it steps into the first item of any list on the way."""
     for step in dotted.split("."):
@@ -62,20 +71,24 @@ def put(body: Json, keys: Sequence[str], value: Value) -> None:
 def find_all(tree: Value, dotted: str, above: Path = ()) -> Iterator[tuple[State, Path]]:
     """Each block that holds the field of a dotted path, with the field's full path."""
     step, _, rest = dotted.partition(".")
-    if tree is UNKNOWN:
+    if not isinstance(tree, dict):
         return
     if not rest:
-        yield tree, (*above, step)
-    elif isinstance(tree[step], list):
-        for index, item in enumerate(tree[step]):
+        yield State(tree), (*above, step)
+    elif isinstance(blocks := tree[step], list):
+        for index, item in enumerate(blocks):
             yield from find_all(item, rest, (*above, step, index))
 
 
-def copy_at(source: Value, target: Value, path: Path) -> None:
+def copy_at(source: State, target: State, path: Path) -> None:
     """Make the target equal the source at a path. A block that only one of them has is copied whole."""
+    _copy_at(source, target, path)
+
+
+def _copy_at(source: Any, target: Any, path: Path) -> None:
     step, *rest = path
     if rest and _has(source[step], rest[0]) and _has(target[step], rest[0]):
-        copy_at(source[step], target[step], tuple(rest))
+        _copy_at(source[step], target[step], tuple(rest))
     else:
         target[step] = clone(source[step])
 

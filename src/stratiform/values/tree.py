@@ -4,22 +4,32 @@ None, "", 0, False and empty collections are all *blank*: Google's APIs and upst
 so `not value` is the test for "nothing there". UNKNOWN is never blank.
 """
 
-from typing import Any, Final, NewType
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import Any, Final, NewType, TypeAlias, TypeVar, cast
 
-Value = Any
-"""What one attribute holds. Its type is its field's, which `validate` and `decode` see to."""
+T = TypeVar("T")
+
+
+class Unknown(Enum):
+    """The type of UNKNOWN. It is an enum so that a type checker understands `value is UNKNOWN`."""
+
+    UNKNOWN = "(known after apply)"
+
+    def __repr__(self) -> str:
+        return self.value
+
+    __str__ = __repr__
+
+
+UNKNOWN: Final = Unknown.UNKNOWN
+Value: TypeAlias = str | int | float | Unknown | Sequence["Value"] | Mapping[str, "Value"] | None
+"""What one attribute holds. The functions of `narrowing` give it the type of its field."""
 State = NewType("State", dict[str, Value])
 """An object under the declaration's names: a configuration, a plan, a state, or one block of them."""
 Json = NewType("Json", dict[str, Any])
 """An object under the API's names. Only `encode` and `decode` turn one into the other."""
 
-
-class _Unknown:
-    def __repr__(self) -> str:
-        return "(known after apply)"
-
-
-UNKNOWN: Final[Any] = _Unknown()
 _CONTAINERS = (dict, list)
 
 
@@ -32,19 +42,18 @@ def known(value: Value) -> bool:
     return value is not UNKNOWN
 
 
-def clone(value: Value) -> Value:
+def clone(value: T) -> T:
+    return cast(T, _clone(value))
+
+
+def _clone(value: object) -> object:
     if isinstance(value, dict):
-        return {key: clone(item) if isinstance(item, _CONTAINERS) else item for key, item in value.items()}
+        return {key: _clone(item) if isinstance(item, _CONTAINERS) else item for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(clone, value))
+        return list(map(_clone, value))
     return value
 
 
 def amended(state: State, /, **values: Value) -> State:
     """A shallow copy of a state, with some attributes set."""
     return State(state | values)
-
-
-def first(blocks: Value) -> State:
-    """The first block of a list, or an empty one when there is none to look into."""
-    return State(blocks[0] if isinstance(blocks, list) and blocks and isinstance(blocks[0], dict) else {})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from ipaddress import ip_network
 
-from stratiform.values import UNKNOWN, Doubt, Problem, State
+from stratiform.values import Doubt, Problem, State, as_text
 
 _UNIQUE_LOCAL, _IPV6_PREFIX_LENGTH = ip_network("fd20::/20"), 48
 
@@ -21,7 +21,7 @@ def med_can_be_set(config: State) -> Iterator[Problem]:
 
 def documented_limits(config: State) -> Iterator[Doubt]:
     """What the descriptions in Google's discovery document rule out."""
-    if (chosen := config["internal_ipv6_range"]) and chosen is not UNKNOWN:
+    if chosen := as_text(config["internal_ipv6_range"]):
         block, path = ip_network(chosen), ("internal_ipv6_range",)
         if block.prefixlen != _IPV6_PREFIX_LENGTH or block.network_address not in _UNIQUE_LOCAL:
             detail = f"`internal_ipv6_range` must be a /{_IPV6_PREFIX_LENGTH} within {_UNIQUE_LOCAL}, not {chosen}."
@@ -32,7 +32,7 @@ def documented_limits(config: State) -> Iterator[Doubt]:
     if config["bgp_inter_region_cost"] == "ADD_COST_TO_MED" and config["bgp_best_path_selection_mode"] == "LEGACY":
         detail = "`bgp_inter_region_cost` applies only when `bgp_best_path_selection_mode` is STANDARD."
         yield Doubt("Google may refuse this bgp_inter_region_cost", detail, ("bgp_inter_region_cost",))
-    if (profile := config["network_profile"]) and profile is not UNKNOWN and "/" not in profile:
+    if (profile := as_text(config["network_profile"])) and "/" not in profile:
         detail = (
             f"`network_profile` must be a URL or a path, such as projects/PROJECT/global/networkProfiles/{profile}."
         )
