@@ -1,7 +1,7 @@
 """From a configuration as it was typed to the one form that the rest of the engine sees."""
 
 from stratiform.schema import Field, Kind
-from stratiform.values import UNKNOWN, State, Value, known
+from stratiform.values import UNKNOWN, State, Value, as_list, as_map, as_object, as_text, known
 
 
 def clean(fields: tuple[Field, ...], config: State) -> State:
@@ -20,13 +20,13 @@ def clean(fields: tuple[Field, ...], config: State) -> State:
 
 def _clean_block(field: Field, value: Value) -> Value:
     if field.kind is Kind.OBJECT:
-        return clean(field.fields, value)
-    return [item if item is UNKNOWN else clean(field.fields, item) for item in value]
+        return clean(field.fields, as_object(value))
+    return [item if item is UNKNOWN else clean(field.fields, as_object(item)) for item in as_list(value)]
 
 
 def _clean_value(field: Field, value: Value) -> Value:
     if field.kind is Kind.MAP and field.element == "string":
-        value = {key: item for key, item in value.items() if item is not None}
+        value = {key: item for key, item in as_map(value).items() if item is not None}
     elif field.kind is Kind.NUMBER and isinstance(value, str):
         # Terraform sends as text any fraction that a float cannot hold exactly, such as 0.1.
         value = float(value)
@@ -40,5 +40,5 @@ def _clean_value(field: Field, value: Value) -> Value:
         if isinstance(value, list):
             value = [spelled.get(item.strip().lower(), item) for item in value]
         else:
-            value = spelled.get(value.strip().lower(), value)
+            value = spelled.get(as_text(value).strip().lower(), as_text(value))
     return field.codec.clean(value) if field.codec.clean else value

@@ -48,7 +48,7 @@ def _value(field: Field, value: Value, null_blocks: bool) -> Value:
     if not isinstance(value, types) or (field.fields and not all(isinstance(b, dict) or b is UNKNOWN for b in blocks)):
         raise Problem(f"Invalid value for {field.name}", f"`{field.path}` must be {expected}.")
     if field.fields:
-        blocks = [b if b is UNKNOWN else configuration(field.fields, b, null_blocks=null_blocks) for b in blocks]
+        blocks = [configuration(field.fields, b, null_blocks=null_blocks) if isinstance(b, dict) else b for b in blocks]
         return blocks[0] if field.kind is Kind.OBJECT else blocks
     if isinstance(value, dict):
         return {key: _item(field, field.element, item) for key, item in value.items()}

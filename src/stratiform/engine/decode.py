@@ -1,13 +1,14 @@
 """From a response to state. Any part of it may be absent, and what we do not know of is passed over."""
 
 from collections.abc import Callable
+from typing import Any
 
 from stratiform.engine.equivalence import pair, pair_by_key, same
 from stratiform.schema import REPLACE, Field, Kind, Read
 from stratiform.schema.spelling import in_v1
-from stratiform.values import UNKNOWN, Json, State, Value, clone, first, lookup
+from stratiform.values import UNKNOWN, Json, State, Value, as_blocks, clone, first, is_set, lookup
 
-_TYPES: dict[Kind, Callable[[Value], Value]] = {
+_TYPES: dict[Kind, Callable[[Any], Value]] = {
     Kind.TEXT: str,
     Kind.INTEGER: int,
     Kind.NUMBER: float,
@@ -38,12 +39,12 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
     return state
 
 
-def _value(field: Field, found: Value, stored: Value) -> Value:
+def _value(field: Field, found: Any, stored: Value) -> Value:
     if found is not None:
         value = _TYPES[field.kind](found)
         if field.output or field.codec.same or field.resolves:
             value = _in_stored_version(value, stored)
-    elif field.kept_if_unreported and stored and stored is not UNKNOWN:
+    elif field.kept_if_unreported and is_set(stored):
         return stored
     elif field.stores_absent:
         value = field.absent_means
@@ -62,13 +63,15 @@ def _value(field: Field, found: Value, stored: Value) -> Value:
 
 def _in_stored_version(value: Value, stored: Value) -> Value:
     """Links as v1 spells them. If state has the same link from the beta API, that stays, so that nothing changes."""
+    if isinstance(value, str):
+        return stored if isinstance(stored, str) and in_v1(stored) == in_v1(value) else in_v1(value)
     if isinstance(value, list):
         earlier = {in_v1(item): item for item in stored if isinstance(item, str)} if isinstance(stored, list) else {}
         return [earlier.get(in_v1(item), in_v1(item)) if isinstance(item, str) else item for item in value]
-    return _in_stored_version([value], [stored])[0] if isinstance(value, str) else value
+    return value
 
 
-def _block(field: Field, found: Value, stored: Value) -> list[State]:
+def _block(field: Field, found: Any, stored: Value) -> list[State]:
     before = first(stored) or None
     # A block at the level of its parent, or one that holds nothing, looks the same whether it was sent or not.
     if not isinstance(found, dict) and before is None and field.read is not Read.IF_PRESENT:
@@ -84,14 +87,14 @@ def _block(field: Field, found: Value, stored: Value) -> list[State]:
 def _holds_settings(field: Field, state: State) -> bool:
     for child in field.fields:
         value = state[child.name]
-        counts = value and value is not UNKNOWN and (field.output or child.compared)
-        if counts and (child.kind is not Kind.BLOCK or _holds_settings(child, value[0])):
+        counts = is_set(value) and (field.output or child.compared)
+        if counts and (child.kind is not Kind.BLOCK or _holds_settings(child, first(value))):
             return True
     return False
 
 
-def _blocks(field: Field, found: Value, stored: Value) -> Value:
-    before = stored if isinstance(stored, list) else []
+def _blocks(field: Field, found: Any, stored: Value) -> Value:
+    before = as_blocks(stored)
     if found is None and field.kept_if_unreported:
         return [fill(field.fields, clone(item), State({})) for item in before]
     items = [Json(item) for item in found or () if isinstance(item, dict)]

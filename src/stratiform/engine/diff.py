@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stratiform.engine.equivalence import same
 from stratiform.schema import Change, Field, Kind
-from stratiform.values import UNKNOWN, Path, State, Value, clone, find_all, first
+from stratiform.values import UNKNOWN, Path, State, as_blocks, as_list, clone, find_all, first
 
 
 def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> Iterator[Change]:
@@ -13,8 +13,8 @@ def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> 
     Repeated blocks are compared one by one, or as a whole when they have no order or their number differs.
     """
     for field in fields:
-        before: Value = old.get(field.name)
-        after: Value = new.get(field.name)
+        before = old.get(field.name)
+        after = new.get(field.name)
         if before == after or not field.compared or (not before and not after):
             continue
         here = (*path, field.name)
@@ -25,13 +25,13 @@ def diff(fields: tuple[Field, ...], old: State, new: State, path: Path = ()) -> 
             yield Change(field, here, before, after)
         elif field.kind is Kind.BLOCK:
             yield from diff(field.fields, first(before), first(after), (*here, 0))
-        elif len(before or ()) != len(after or ()):
+        elif len(old_blocks := as_list(before)) != len(new_blocks := as_list(after)):
             yield Change(field, here, before, after)
         elif field.unordered:
-            if any(item not in before for item in after) or any(item not in after for item in before):
+            if any(item not in old_blocks for item in new_blocks) or any(item not in new_blocks for item in old_blocks):
                 yield Change(field, here, before, after)
         else:
-            for index, (stored, planned) in enumerate(zip(before, after, strict=True)):
+            for index, (stored, planned) in enumerate(zip(as_blocks(before), as_blocks(after), strict=True)):
                 yield from diff(field.fields, stored, planned, (*here, index))
 
 

@@ -1,7 +1,7 @@
 """Whether a stored value already is what is wanted. It has a direction: image 2.2 accepts 2.2.84, not the reverse."""
 
 from stratiform.schema import SERVER, Change, Field, Kind
-from stratiform.values import UNKNOWN, State, Value, first, known, lookup
+from stratiform.values import UNKNOWN, State, Value, as_blocks, as_list, as_map, as_text, first, known, lookup
 
 
 def same(field: Field, wanted: Value, stored: Value) -> bool:
@@ -17,10 +17,10 @@ def same(field: Field, wanted: Value, stored: Value) -> bool:
     if field.codec.same:
         return field.codec.same(wanted, stored)
     if field.kind is Kind.NUMBER:
-        return float(wanted) == float(stored)
+        return float(str(wanted)) == float(str(stored))
     if field.unordered:
-        return set(wanted) == set(stored)
-    return bool(field.choices) and field.kind is Kind.TEXT and wanted.lower() == stored.lower()
+        return set(as_list(wanted)) == set(as_list(stored))
+    return bool(field.choices) and field.kind is Kind.TEXT and as_text(wanted).lower() == as_text(stored).lower()
 
 
 def _leaves_it_to_google(field: Field, wanted: Value) -> bool:
@@ -32,7 +32,7 @@ def is_applied(change: Change, observed: State) -> bool:
     seen = lookup(observed, change.path)
     if change.field.shared:
         # Others may set keys at any time, so only the keys that we changed count.
-        old, new, seen = change.old or {}, change.new or {}, seen or {}
+        old, new, seen = as_map(change.old), as_map(change.new), as_map(seen)
         return all(seen.get(key) == new.get(key) for key in {*old, *new} if old.get(key) != new.get(key))
     return accepts(change.field, change.new, seen)
 
@@ -43,18 +43,17 @@ def accepts(field: Field, wanted: Value, stored: Value) -> bool:
         return field.default is SERVER
     if not field.fields or field.kind is Kind.OBJECT:
         return same(field, wanted, stored)
-    wanted, stored = wanted or [], stored or []
     if field.kind is Kind.BLOCK:
         return accepts_block(field, first(wanted), first(stored))
-    if len(wanted) != len(stored):
+    if len(as_list(wanted)) != len(as_list(stored)) or UNKNOWN in as_list(wanted):
         return False
     if field.unordered:
-        return None not in pair(field, wanted, stored)
-    return all(accepts_block(field, *both) for both in zip(wanted, stored, strict=True))
+        return None not in pair(field, as_blocks(wanted), as_blocks(stored))
+    return all(accepts_block(field, *both) for both in zip(as_blocks(wanted), as_blocks(stored), strict=True))
 
 
 def accepts_block(field: Field, wanted: State, stored: State) -> bool:
-    return wanted is not UNKNOWN and all(
+    return all(
         accepts(child, wanted.get(child.name), stored.get(child.name)) for child in field.fields if child.compared
     )
 
@@ -77,5 +76,5 @@ def pair(field: Field, wanted: list[State], stored: list[State]) -> list[int | N
 
 
 def _names_one(field: Field, block: State, stored: list[State]) -> bool:
-    keys = [child for child in field.fields if child.name == field.key and block is not UNKNOWN]
+    keys = [child for child in field.fields if child.name == field.key]
     return any(same(key, each[key.name], block[key.name]) for key in keys for each in stored)

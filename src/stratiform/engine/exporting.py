@@ -2,7 +2,7 @@
 
 from stratiform.engine.labels import show_all_labels
 from stratiform.schema import LOCAL, STATUS, Field, Kind, Read, Resource
-from stratiform.values import UNKNOWN, State, Value, amended
+from stratiform.values import UNKNOWN, State, Value, amended, as_list, as_map
 
 
 def exported(resource: Resource, fields: tuple[Field, ...]) -> list[Field]:
@@ -21,10 +21,10 @@ def exported(resource: Resource, fields: tuple[Field, ...]) -> list[Field]:
 def export(resource: Resource, state: State, unknown: Value = None) -> dict[str, Value]:
     """`unknown` takes the place of each value that a plan does not know yet."""
 
-    def block(fields: tuple[Field, ...], values: State) -> Value:
+    def block(fields: tuple[Field, ...], values: Value) -> Value:
         if values is UNKNOWN:
             return unknown
-        return {field.name: convert(field, values.get(field.name)) for field in exported(resource, fields)}
+        return {field.name: convert(field, as_map(values).get(field.name)) for field in exported(resource, fields)}
 
     def convert(field: Field, value: Value) -> Value:
         if value is None or value is UNKNOWN:
@@ -32,13 +32,13 @@ def export(resource: Resource, state: State, unknown: Value = None) -> dict[str,
         if not field.fields:
             return value
         if field.kind is Kind.MAP:
-            return {key: block(field.fields, item) for key, item in value.items()}
+            return {key: block(field.fields, item) for key, item in as_map(value).items()}
         if field.kind is Kind.OBJECT:
             return block(field.fields, value)
-        blocks = [block(field.fields, item) for item in value]
+        blocks = [block(field.fields, item) for item in as_list(value)]
         return next(iter(blocks), None) if field.kind is Kind.BLOCK else blocks
 
     state = amended(state)
     if state.get("effective_labels") is not UNKNOWN:
         show_all_labels(state)
-    return dict(block(resource.fields, state))
+    return as_map(block(resource.fields, state))

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 from stratiform.cloud import ApiError
 from stratiform.engine.clean import clean
-from stratiform.engine.identity import id_of, locate, parse_id
+from stratiform.engine.identity import default_of, id_of, locate, parse_id
 from stratiform.engine.private_state import PrivateState
 from stratiform.engine.provider import Provider
 from stratiform.engine.reading import observe
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
-from stratiform.schema import FromProvider, Resource
+from stratiform.schema import Resource
 from stratiform.schema.spelling import last_segment, relative
-from stratiform.values import Json, Problem, State, Value, amended
+from stratiform.values import Json, Problem, State, Value, amended, as_text
 
 REGIONS = ("region", "location")
 """The names that a type's region may have."""
@@ -42,16 +42,13 @@ def find_every(kind: ResourceType, session: Session, where: Mapping[str, Value])
             for names, live in listed
             if all(wanted[name] in (None, "", names[name]) for name in own)
         ]
-    return sorted(filter(None, found), key=lambda state: state["id"])
+    return sorted(filter(None, found), key=lambda state: as_text(state["id"]))
 
 
 def address(resource: Resource, provider: Provider, target: str | Mapping[str, Value]) -> State:
     """A state that holds just enough to find the object of this id, or of these arguments."""
     given = parse_id(resource, target.strip()) if isinstance(target, str) else target
-    defaults = {}
-    for name in resource.path_arguments:
-        default = resource.by_path[name].default
-        defaults[name] = provider.settings[default.setting] if isinstance(default, FromProvider) else default
+    defaults = {name: default_of(resource.by_path[name], provider.settings) for name in resource.path_arguments}
     named = {**given, **{name: given.get(name) or default for name, default in defaults.items()}}
     return locate(resource, provider.settings, _named(resource, provider, named, resource.path_arguments))
 
@@ -59,12 +56,13 @@ def address(resource: Resource, provider: Provider, target: str | Mapping[str, V
 def _named(resource: Resource, provider: Provider, given: Mapping[str, Value], needed: list[str]) -> State:
     state = clean(resource.fields, amended(resource.blank(), **given))
     for name in needed:
-        if not state[name] or not isinstance(state[name], str):
+        text = state[name]
+        if not text or not isinstance(text, str):
             raise Problem(f"No {name} is set", provider.remedies.supply(name), (name,))
-        if "/" in state[name] and name not in resource.with_slashes:
-            above, short = resource.path.partition(f"{{{name}}}")[0].format_map(state), last_segment(state[name])
-            if relative(state[name]) != above + short:
-                detail = f'`{name}` must be a name, or an id that starts with {above}, not "{state[name]}".'
+        if "/" in text and name not in resource.with_slashes:
+            above, short = resource.path.partition(f"{{{name}}}")[0].format_map(state), last_segment(text)
+            if relative(text) != above + short:
+                detail = f'`{name}` must be a name, or an id that starts with {above}, not "{text}".'
                 raise Problem(f"Invalid value for {name}", detail, (name,))
             state[name] = short
     return state

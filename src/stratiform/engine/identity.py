@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from stratiform.engine.clean import clean
 from stratiform.engine.remedies import Remedies
-from stratiform.schema import FromProvider, Resource
+from stratiform.schema import Field, FromProvider, Resource
 from stratiform.schema.spelling import region_of, relative
 from stratiform.values import Problem, State, Value, amended
 
@@ -33,19 +33,22 @@ def locate(resource: Resource, settings: State, given: State) -> State:
     """A state that holds just enough to find the object: the given arguments, completed with defaults."""
     state = clean(resource.fields, amended(resource.blank(), **given))
     for name in resource.path_arguments:
-        default = resource.by_path[name].default
-        if not state[name]:
-            state[name] = settings[default.setting] if isinstance(default, FromProvider) else default
+        state[name] = state[name] or default_of(resource.by_path[name], settings)
         if not isinstance(state[name], str) or not state[name]:
             raise Problem(f"No {name} is set", f"Give the {name}, or set it on the stratiform provider.")
     return amended(state, id=id_of(resource, state))
+
+
+def default_of(field: Field, settings: State) -> Value:
+    """The value of an omitted argument of the id, if it has one."""
+    return settings[field.default.setting] if isinstance(field.default, FromProvider) else field.fixed_default
 
 
 def place_of(*sources: State) -> dict[str, str]:
     """The project, region and zone, as far as they are known. A later source overrides an earlier one."""
     place: dict[str, str] = {}
     for source in sources:
-        given = {name: source[name] for name in ("project", "region", "zone") if isinstance(source.get(name), str)}
+        given = {name: text for name in ("project", "region", "zone") if isinstance(text := source.get(name), str)}
         place |= {"region": region_of(zone)} if (zone := given.get("zone")) else {}
         place |= {name: text for name, text in given.items() if text}
     return place

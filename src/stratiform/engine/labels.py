@@ -6,7 +6,7 @@ Each function does nothing for a type that has no labels.
 from collections.abc import Collection, Mapping
 
 from stratiform.schema import Change
-from stratiform.values import UNKNOWN, State, Value, amended, known
+from stratiform.values import UNKNOWN, State, Value, amended, as_map, known
 
 ATTRIBUTION = "goog-terraform-provisioned"
 
@@ -20,7 +20,7 @@ def plan_labels(planned: State, config: State, prior: State | None, settings: St
     if "effective_labels" not in planned:
         return
     own = planned["labels"] if prior is not None else config["labels"]
-    inputs = [own or {}, settings["default_labels"] or {}]
+    inputs = [own, settings["default_labels"]]
     if attribution:
         inputs += [
             settings["add_terraform_attribution_label"],
@@ -29,27 +29,27 @@ def plan_labels(planned: State, config: State, prior: State | None, settings: St
     if not known(inputs):
         planned["terraform_labels"] = planned["effective_labels"] = UNKNOWN
         return
-    live = (prior and prior["effective_labels"]) or {}
-    owned = dict(settings["default_labels"] or {})
+    live = as_map(prior and prior["effective_labels"])
+    owned = dict(as_map(settings["default_labels"]))
     if attribution and settings["add_terraform_attribution_label"] is not False:
         always = settings["terraform_attribution_label_addition_strategy"] == "PROACTIVE"
         if always or prior is None or ATTRIBUTION in live:
             owned[ATTRIBUTION] = "true"
-    owned |= own or {}
+    owned |= as_map(own)
     planned["terraform_labels"] = owned
     if prior is None:
         # Google may add labels of its own.
         planned["effective_labels"] = UNKNOWN
     else:
-        planned["effective_labels"] = merge_keys(live, prior["terraform_labels"] or (), owned)
+        planned["effective_labels"] = merge_keys(live, as_map(prior["terraform_labels"]), owned)
 
 
 def drops_only_default_labels(change: Change, prior: State) -> bool:
     """Whether a change does nothing but remove labels that came from a provider block."""
     if change.path != ("effective_labels",) or not known(change.new):
         return False
-    old, new = change.old or {}, change.new or {}
-    return new.items() <= old.items() and (old.keys() - new.keys()).isdisjoint(prior["labels"] or ())
+    old, new = as_map(change.old), as_map(change.new)
+    return new.items() <= old.items() and (old.keys() - new.keys()).isdisjoint(as_map(prior["labels"]))
 
 
 def with_labels_to_send(planned: State) -> State:
@@ -67,9 +67,9 @@ def show_all_labels(state: State) -> None:
 def refresh_labels(state: State, *, importing: bool) -> None:
     if "effective_labels" not in state:
         return
-    live = state["effective_labels"] or {}
+    live = as_map(state["effective_labels"])
     if importing and ATTRIBUTION in live:
         state["terraform_labels"] = {ATTRIBUTION: live[ATTRIBUTION]}
     for name in ("labels", "terraform_labels"):
         if state[name]:
-            state[name] = {key: live[key] for key in state[name] if key in live}
+            state[name] = {key: live[key] for key in as_map(state[name]) if key in live}

@@ -2,7 +2,7 @@
 
 from stratiform.engine.equivalence import pair, same
 from stratiform.schema import REPLACE, SERVER, Field, Kind
-from stratiform.values import UNKNOWN, State, Value, known
+from stratiform.values import UNKNOWN, State, Value, as_blocks, as_list, known
 
 
 def merge(fields: tuple[Field, ...], config: State, prior: State | None) -> State:
@@ -19,7 +19,7 @@ def merge(fields: tuple[Field, ...], config: State, prior: State | None) -> Stat
         elif wanted is UNKNOWN or field.kind is Kind.OBJECT:
             planned[field.name] = wanted
         else:
-            planned[field.name] = _blocks(field, wanted, stored if isinstance(stored, list) else [])
+            planned[field.name] = _blocks(field, as_list(wanted), as_blocks(stored))
     return planned
 
 
@@ -45,10 +45,11 @@ def _value(field: Field, wanted: Value, stored: Value) -> Value:
     return stored if stored is not UNKNOWN and same(field, wanted, stored) else wanted
 
 
-def _blocks(field: Field, wanted: list[Value], stored: list[State]) -> Value:
+def _blocks(field: Field, given: list[Value], stored: list[State]) -> Value:
     # A member that is partly unknown may turn out to be any stored one, with that one's spellings.
-    if UNKNOWN in wanted or (field.unordered and stored and not known(wanted)):
+    if UNKNOWN in given or (field.unordered and stored and not known(given)):
         return UNKNOWN
+    wanted = as_blocks(given)
     if not field.unordered:
         return [merge(field.fields, item, stored[i] if i < len(stored) else None) for i, item in enumerate(wanted)]
     fresh = [merge(field.fields, item, None) for item in wanted]

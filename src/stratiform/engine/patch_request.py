@@ -12,7 +12,7 @@ from stratiform.engine.proposal import overlap
 from stratiform.engine.steps import Query, Record, Step
 from stratiform.engine.transition import Transition
 from stratiform.schema import SERVER, Body, Change, Field, Kind, Method, Patch, Read
-from stratiform.values import Json, State, Value, clone, describe, lookup, put
+from stratiform.values import Json, State, Value, as_blocks, as_list, as_map, clone, describe, lookup, put
 
 
 class PatchRequest(NamedTuple):
@@ -36,7 +36,7 @@ class PatchRequest(NamedTuple):
     def towards(self, change: Change, old: Value, new: Value) -> "PatchRequest":
         """The request that takes one field between two other values, such as half of the way."""
         planned = clone(self.transition.planned)
-        lookup(planned, change.path[:-1])[change.path[-1]] = new
+        as_map(lookup(planned, change.path[:-1]))[change.field.name] = new
         transition = replace(self.transition, planned=planned)
         return PatchRequest(transition, self.patch, (change._replace(old=old, new=new),))
 
@@ -105,8 +105,8 @@ class PatchRequest(NamedTuple):
 
 def with_changed_keys(live: Value, change: Change) -> dict[str, Value]:
     """A live map with a change's additions, edits and removals. The keys that others have set since the plan stay."""
-    old, new = change.old or {}, change.new or {}
-    kept = {key: value for key, value in (live or {}).items() if key in new or key not in old}
+    old, new = as_map(change.old), as_map(change.new)
+    kept = {key: value for key, value in as_map(live).items() if key in new or key not in old}
     return kept | {key: value for key, value in new.items() if old.get(key) != value}
 
 
@@ -141,13 +141,13 @@ def _set(body: Json, keys: Sequence[str | int], value: Value, *, null: bool) -> 
 def _keep_unchanged_members(transition: Transition, change: Change, sent: list[Json], live: list[Json]) -> None:
     """Send a member that does not change as Google has it, with any fields that we have no argument for."""
     key = next(child for child in change.field.fields if child.name == change.field.key)
-    for index, member in enumerate(change.new):
-        if member in (change.old or ()):
+    for index, member in enumerate(as_blocks(change.new)):
+        if member in as_list(change.old):
             name = lookup(encode((key,), member, transition.place, transition.planned), key.keys)
             sent[index] = next((each for each in live if same(key, name, lookup(each, key.keys))), sent[index])
 
 
-def _declared(fields: Iterable[Field], changes: Sequence[Change]) -> dict[str, Value]:
+def _declared(fields: Iterable[Field], changes: Sequence[Change]) -> Json:
     """The API's keys that the fields cover, nested as in a body. A field's own key holds True.
 
     A field that is beta, or that upstream lacks, counts only if it changes. State may never have had its live value.
@@ -161,7 +161,7 @@ def _declared(fields: Iterable[Field], changes: Sequence[Change]) -> dict[str, V
     return tree
 
 
-def _keep_undeclared(body: dict[str, Value], live: dict[str, Value], declared: dict[str, Value]) -> None:
+def _keep_undeclared(body: Json, live: Json, declared: Json) -> None:
     for key, value in live.items():
         # `kind` only names the type of an object.
         if key not in declared and key != "kind":
@@ -172,5 +172,5 @@ def _keep_undeclared(body: dict[str, Value], live: dict[str, Value], declared: d
 
 def kept_members(change: Change) -> list[State]:
     """The members of a list of blocks that a change leaves as they are."""
-    old, new = change.old or [], change.new or []
+    old, new = as_blocks(change.old), as_blocks(change.new)
     return [old[index] for member, index in zip(new, pair(change.field, new, old), strict=True) if index is not None]

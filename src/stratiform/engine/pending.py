@@ -10,14 +10,14 @@ from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.schema import Resource, Status
 from stratiform.schema.spelling import seconds
-from stratiform.values import Json, Problem, State, dig
+from stratiform.values import Json, Problem, State, as_text, dig
 
 _DEFAULT_MINUTES = 20
 
 
 def deadline_for(session: Session, resource: Resource, state: State, verb: Verb, at_least: float = 0) -> Deadline:
     """The configured timeout of a create, an update or a delete, from now."""
-    limit = seconds(dig(state, f"timeouts.{verb}") or "") or 60 * resource.timeouts.get(verb, _DEFAULT_MINUTES)
+    limit = seconds(as_text(dig(state, f"timeouts.{verb}"))) or 60 * resource.timeouts.get(verb, _DEFAULT_MINUTES)
     return Deadline(max(limit, at_least), session.provider.cloud.stop)
 
 

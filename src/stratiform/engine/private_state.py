@@ -5,7 +5,7 @@ in its `private.py`. A key that this release does not know is kept as it is.
 """
 
 from collections.abc import Mapping
-from typing import Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from stratiform.values import Value, clone
 
@@ -23,7 +23,7 @@ class PrivateField(NamedTuple, Generic[T]):
 class PrivateState:
     """It is immutable: `set` returns a copy, and so does reading a value."""
 
-    def __init__(self, stored: Mapping[str, Value] | None = None) -> None:
+    def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
         self._stored = dict(stored or {})
 
     def __getitem__(self, field: PrivateField[T]) -> T:
@@ -33,7 +33,7 @@ class PrivateState:
     def set(self, field: PrivateField[T], value: T) -> "PrivateState":
         return self.without(field) if value == field.default else PrivateState(self._stored | {field.name: value})
 
-    def without(self, *fields: PrivateField[Value]) -> "PrivateState":
+    def without(self, *fields: PrivateField[Any]) -> "PrivateState":
         names = {field.name for field in fields}
         return PrivateState({name: value for name, value in self._stored.items() if name not in names})
 

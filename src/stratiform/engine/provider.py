@@ -15,7 +15,7 @@ from stratiform.schema.codecs import SHORT_NAME, each, scope_url
 from stratiform.schema.common import DELETION_POLICIES
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import region_of, seconds
-from stratiform.values import UNKNOWN, Problem, State, Value, known
+from stratiform.values import UNKNOWN, Problem, State, Value, as_strings, as_text, as_text_map, first, known
 
 _TRIMMED = Codec(clean=str.strip)
 _URL = matches(r"https?://[^\s/@]+(/\S*)?", "a URL such as https://dataproc.googleapis.com/v1/")
@@ -119,20 +119,25 @@ class Provider:
         return self._cloud
 
     def _access(self, config: Mapping[str, Value], environment: Mapping[str, str]) -> Access:
-        settings = {name: None if value is UNKNOWN else value for name, value in self.settings.items()}
+        settings = self.settings
+        federation = as_text_map(first(settings["external_credentials"]))
+
+        def text_of(name: str) -> str | None:
+            return as_text(settings[name]) or None
+
         return Access(
-            endpoints={service: settings[name] for service, name in _ENDPOINTS.items()},
-            credentials=settings["credentials"],
-            access_token=settings["access_token"],
-            impersonate=settings["impersonate_service_account"],
-            delegates=tuple(settings["impersonate_service_account_delegates"] or ()),
-            scopes=tuple(settings["scopes"] or DEFAULT_SCOPES),
-            billing_project=settings["billing_project"],
+            endpoints={service: text_of(name) for service, name in _ENDPOINTS.items()},
+            credentials=text_of("credentials"),
+            access_token=text_of("access_token"),
+            impersonate=text_of("impersonate_service_account"),
+            delegates=tuple(as_strings(settings["impersonate_service_account_delegates"])),
+            scopes=tuple(as_strings(settings["scopes"]) or DEFAULT_SCOPES),
+            billing_project=text_of("billing_project"),
             user_project_override=bool(settings["user_project_override"]),
-            request_reason=settings["request_reason"],
-            request_timeout=seconds(settings["request_timeout"] or "") or 120,
-            poll_interval=seconds(settings["poll_interval"] or ""),
-            federation=next((Federation(**each) for each in settings["external_credentials"] or ()), None),
+            request_reason=text_of("request_reason"),
+            request_timeout=seconds(as_text(settings["request_timeout"])) or 120,
+            poll_interval=seconds(as_text(settings["poll_interval"])),
+            federation=Federation(**federation) if federation else None,
             quota_project=environment.get("GOOGLE_CLOUD_QUOTA_PROJECT", "").strip(),
             origin=self._origin or _origin(config, environment),
             machine_account=self._machine_account,
@@ -157,5 +162,5 @@ def _settings(config: Mapping[str, Value], environment: Mapping[str, str]) -> St
         settings["user_project_override"] = settings["user_project_override"].lower() in ("1", "t", "true")
     settings = clean(PROVIDER.fields, settings)
     if not settings["region"] and settings["zone"]:
-        settings["region"] = UNKNOWN if settings["zone"] is UNKNOWN else region_of(settings["zone"])
+        settings["region"] = UNKNOWN if settings["zone"] is UNKNOWN else region_of(as_text(settings["zone"]))
     return settings

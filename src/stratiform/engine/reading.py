@@ -13,7 +13,7 @@ from stratiform.engine.reconcile.transitions import state_of
 from stratiform.engine.resource_type import ResourceType
 from stratiform.engine.session import Lookup, Purpose, Reading, Session
 from stratiform.schema import LOCAL, REPLACE, SERVER, Field, FromProvider, Kind, Resource
-from stratiform.values import Diagnostics, Json, State, describe, find_all, known
+from stratiform.values import Diagnostics, Json, State, as_map, describe, find_all, known
 
 
 class Outcome(NamedTuple):
@@ -95,7 +95,8 @@ def _without_removed_keys(resource: Resource, state: State, private: PrivateStat
     owned = private[OWNED_KEYS]
     for field in resource.shared_maps if owned else ():
         for block, path in find_all(state, field.path):
-            owned[describe(path)] = [key for key in owned.get(describe(path), ()) if key in (block[field.name] or ())]
+            live = as_map(block[field.name])
+            owned[describe(path)] = [key for key in owned.get(describe(path), ()) if key in live]
     return private.set(OWNED_KEYS, {name: keys for name, keys in owned.items() if keys})
 
 

@@ -8,7 +8,22 @@ from stratiform.engine.clean import clean
 from stratiform.engine.merge import omitted
 from stratiform.schema import Declaration, Field, Kind, Resource
 from stratiform.schema.rules import AsWritten, Rule
-from stratiform.values import UNKNOWN, Diagnostics, Doubt, Key, Path, Problem, State, Value, describe, known
+from stratiform.values import (
+    UNKNOWN,
+    Diagnostics,
+    Doubt,
+    Key,
+    Path,
+    Problem,
+    State,
+    Value,
+    as_list,
+    as_object,
+    as_text,
+    describe,
+    known,
+    known_blocks,
+)
 
 _LONGEST_QUOTE = 80
 
@@ -49,16 +64,15 @@ def _problems(
             problems.append(Problem("Conflicting blocks", detail, here))
         if not field.fields:
             problems += _value_problems(field, value, here)
-        elif field.kind is Kind.BLOCK and len(value) > 1:
+        elif field.kind is Kind.BLOCK and len(as_list(value)) > 1:
             problems.append(Problem("Too many blocks", f"Google takes only one `{field.name}` here.", here))
         elif field.kind is Kind.OBJECT:
-            problems += _problems(field.fields, field.rules, as_typed, value, here)
+            problems += _problems(field.fields, field.rules, as_object(as_typed), as_object(value), here)
         else:
-            for index, item in enumerate(value):
-                if item is not UNKNOWN:
-                    found = _problems(field.fields, field.rules, as_typed[index], item, (*here, index))
-                    # The members of a set have no address.
-                    problems += (_at(here, problem) if field.as_set else problem for problem in found)
+            for index, item in known_blocks(value):
+                found = _problems(field.fields, field.rules, as_object(as_list(as_typed)[index]), item, (*here, index))
+                # The members of a set have no address.
+                problems += (_at(here, problem) if field.as_set else problem for problem in found)
     yield from problems
     # Rules may count on each value being valid by itself.
     if all(isinstance(problem, Doubt) for problem in problems):
@@ -93,6 +107,7 @@ def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]
     if value == "" and len(path) == 1 and field.required and not field.check:
         yield Problem(f"Invalid value for {field.name}", f"`{field.name}` must not be empty.", path)
         return
+    items: list[tuple[Path, Value]]
     if isinstance(value, dict):
         items = [((*path, Key(key)), (key, item)) for key, item in value.items() if item is not UNKNOWN]
     else:
@@ -126,7 +141,7 @@ def _might_be_accepted(field: Field, item: Value) -> bool:
     if item is None or (field.kind is Kind.INTEGER and not isinstance(item, int)):
         return False
     if field.choices and item not in field.choices:
-        return field.api is not None and bool(re.fullmatch(r"[\w-]+", item))
+        return field.api is not None and bool(re.fullmatch(r"[\w-]+", as_text(item)))
     return bool(field.check and field.check.tolerates and field.check.tolerates(item))
 
 

@@ -13,7 +13,7 @@ from stratiform.plugin.lifecycle import Lifecycle, Result
 from stratiform.plugin.notes import NoteFiles
 from stratiform.plugin.remedies import TerraformRemedies
 from stratiform.plugin.upgrade import conform, upgrade
-from stratiform.plugin.wire import Message, pack, unpack
+from stratiform.plugin.wire import Message, pack, unpack, unpack_or_none
 from stratiform.schema import Declaration, text
 from stratiform.values import Diagnostics, Problem, State
 
@@ -91,7 +91,7 @@ class Calls:
         return _response(request, self._lifecycle.read(kind, stored, request.private))
 
     def PlanResourceChange(self, request: Any) -> Message:
-        config, prior = unpack(request.config), unpack(request.prior_state)
+        config, prior = unpack_or_none(request.config), unpack_or_none(request.prior_state)
         if config is None:
             return {"state": pack(None), "private": request.prior_private} | _LEGACY
         plan, private = self._lifecycle.plan(RESOURCES[request.type_name], config, prior, request.prior_private)
@@ -99,7 +99,8 @@ class Calls:
         return response | {"requires_replace": map(wire.attribute_path, plan.replace)} | _LEGACY
 
     def ApplyResourceChange(self, request: Any) -> Message:
-        kind, prior, planned = RESOURCES[request.type_name], unpack(request.prior_state), unpack(request.planned_state)
+        prior, planned = unpack_or_none(request.prior_state), unpack_or_none(request.planned_state)
+        kind = RESOURCES[request.type_name]
         return _response(request, self._lifecycle.apply(kind, prior, planned, request.planned_private)) | _LEGACY
 
     def ImportResourceState(self, request: Any) -> Message:
@@ -129,7 +130,7 @@ class Calls:
         # Terraform insists that an ephemeral resource returns its arguments as they were typed.
         typed = {name: value for name, value in config.items() if value and key == "result"}
         return {
-            key: pack(conform(fields, State(config | found | typed))),
+            key: pack(conform(fields, State({**config, **found, **typed}))),
             "diagnostics": wire.diagnostics(session.diagnostics),
         }
 

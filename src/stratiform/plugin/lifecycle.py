@@ -18,7 +18,7 @@ from stratiform.plugin import unknowns, upstream
 from stratiform.plugin.notes import Notes
 from stratiform.plugin.private import dump, load
 from stratiform.schema import Resource
-from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, describe, find_all, first
+from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, as_strings, describe, find_all, first
 
 LAST_READ = PrivateField("last_read", "")
 """A random name for the read that this state came from. It is there only while `imported` is."""
@@ -84,7 +84,7 @@ class Lifecycle:
         plan = planning.plan(kind, self._provider, config, prior, private)
         diagnostics = [*map(_with_way_past, plan.diagnostics), *upstream.warnings(resource, plan, prior)]
         # The plan that Terraform makes during an apply follows no read.
-        were_unknown = () if key in self._refreshed else self._notes.get(f"unknown {key}") or ()
+        were_unknown = () if key in self._refreshed else as_strings(self._notes.get(f"unknown {key}"))
         if late := [path for path in plan.replace if is_within(path, were_unknown)]:
             diagnostics = [unknowns.late_replacement(late)]
         self._notes[f"unknown {key}"] = list(map(describe, unknowns.unknown_paths(plan)))
@@ -123,7 +123,7 @@ class Lifecycle:
         return plan, dump(plan.private.set(REPLACED, replaced))
 
 
-def _key(resource: Resource, id_or_digest: str) -> str:
+def _key(resource: Resource, id_or_digest: Value) -> str:
     return f"{resource.name} {id_or_digest}"
 
 

@@ -32,7 +32,8 @@ class NoteFiles:
 
     def get(self, key: str, /) -> Value:
         with suppress(OSError, ValueError):
-            return json.loads(self._file(key).read_bytes())
+            note: Value = json.loads(self._file(key).read_bytes())
+            return note
         return None
 
     def __setitem__(self, key: str, note: Value, /) -> None:

@@ -3,7 +3,7 @@
 from stratiform.engine import Plan
 from stratiform.engine.diff import mirror
 from stratiform.schema import Field, Kind, Resource
-from stratiform.values import UNKNOWN, Diagnostic, Path, State, clone, describe, error, known
+from stratiform.values import UNKNOWN, Diagnostic, Path, State, as_blocks, as_list, clone, describe, error, known
 
 
 def unknown_paths(plan: Plan) -> list[Path]:
@@ -40,8 +40,8 @@ def _leave_open(fields: tuple[Field, ...], prior: State, planned: State, changed
         before, after, here = prior[field.name], planned[field.name], (*path, field.name)
         if before == after or not field.compared or here in changed:
             continue
-        if field.kind in (Kind.BLOCK, Kind.BLOCKS) and isinstance(after, list) and len(after) == len(before or ()):
+        if field.kind in (Kind.BLOCK, Kind.BLOCKS) and isinstance(after, list) and len(after) == len(as_list(before)):
             for index, item in enumerate(after):
-                _leave_open(field.fields, before[index], item, changed, (*here, index))
+                _leave_open(field.fields, as_blocks(before)[index], item, changed, (*here, index))
         else:
             planned[field.name] = UNKNOWN

@@ -1,7 +1,7 @@
 """Opening state that upstream, or another release of ours, wrote."""
 
 from stratiform.schema import Field, Kind, Resource
-from stratiform.values import Problem, State, amended
+from stratiform.values import Problem, State, amended, as_list, as_map, as_object
 
 
 def upgrade(resource: Resource, version: int, stored: State) -> State:
@@ -24,10 +24,10 @@ def conform(fields: tuple[Field, ...], stored: State) -> State:
         elif field.kind is Kind.TEXT:
             value = str(value)
         elif field.kind is Kind.OBJECT:
-            value = conform(field.fields, value)
+            value = conform(field.fields, as_object(value))
         elif field.fields and field.kind is Kind.MAP:
-            value = {key: conform(field.fields, item) for key, item in value.items()}
+            value = {key: conform(field.fields, as_object(item)) for key, item in as_map(value).items()}
         elif field.fields:
-            value = [conform(field.fields, item or State({})) for item in value]
+            value = [conform(field.fields, as_object(item)) for item in as_list(value)]
         state[field.name] = value
     return state

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from stratiform.engine import Plan
 from stratiform.engine.labels import ATTRIBUTION
 from stratiform.engine.private_state import APPLIED
-from stratiform.schema import REPLACE, Change, Read, Resource
-from stratiform.values import UNKNOWN, Diagnostic, Path, State, describe, known, lookup, warning
+from stratiform.schema import REPLACE, Change, FromProvider, Read, Resource
+from stratiform.values import UNKNOWN, Diagnostic, Path, State, as_list, as_map, describe, known, lookup, warning
 
 _NOT_INHERITED = 'The stratiform provider block does not inherit from provider "google".'
 
@@ -29,7 +29,7 @@ def warnings(resource: Resource, plan: Plan, prior: State) -> Iterator[Diagnosti
 def _upstream_ignores(change: Change) -> bool:
     """An edit inside a set of blocks is one change, of the whole set."""
     field = change.field
-    edited_inside = bool(field.fields) and len(change.old or ()) == len(change.new or ())
+    edited_inside = bool(field.fields) and len(as_list(change.old)) == len(as_list(change.new))
     return field.upstream_ignores_edits or (edited_inside and all(each.upstream_ignores_edits for each in field.fields))
 
 
@@ -61,6 +61,7 @@ def _unreported(plan: Plan, change: Change, prior: State) -> Diagnostic:
 
 def _moving(resource: Resource, plan: Plan, prior: State) -> Iterator[Diagnostic]:
     for field in resource.from_provider:
+        assert isinstance(field.default, FromProvider)
         here, there = prior[field.name], plan.settings[field.default.setting]
         if field.update is REPLACE and not plan.config[field.name] and here and there not in (None, UNKNOWN, here):
             detail = (
@@ -76,8 +77,8 @@ def _lost_provider_settings(plan: Plan, prior: State) -> Iterator[Diagnostic]:
         detail = f"It is {stored} now. {_NOT_INHERITED} If it was set there, copy it."
         yield warning("This plan changes the resource's deletion_policy", detail)
     if plan.touches("terraform_labels") and plan.planned["terraform_labels"] is not UNKNOWN:
-        defaults = (prior["terraform_labels"] or {}).keys() - (prior["labels"] or {}).keys() - {ATTRIBUTION}
-        if lost := ", ".join(sorted(defaults - plan.planned["terraform_labels"].keys())):
+        defaults = as_map(prior["terraform_labels"]).keys() - as_map(prior["labels"]).keys() - {ATTRIBUTION}
+        if lost := ", ".join(sorted(defaults - as_map(plan.planned["terraform_labels"]).keys())):
             detail = f"{lost} came from a provider's `default_labels`. {_NOT_INHERITED} Copy them to keep them."
             if plan.replace or plan.touches("effective_labels"):
                 yield warning("This plan removes default labels", detail)

@@ -7,7 +7,7 @@ from typing import Any
 import msgpack
 from google.protobuf import descriptor_pb2, descriptor_pool
 
-from stratiform.values import UNKNOWN, Diagnostics, Key, Path, Value
+from stratiform.values import UNKNOWN, Diagnostics, Key, Path, State, Value
 
 Message = dict[str, Any]
 _UNKNOWN = msgpack.ExtType(0, b"\0")
@@ -21,11 +21,18 @@ def _load_protocol() -> Any:
 PROTOCOL = _load_protocol()
 
 
-def unpack(dynamic: Any) -> Value:
-    if not dynamic.msgpack:
-        return json.loads(dynamic.json or b"null")
-    # Every extension is an unknown; some carry refinements, which we have no use for.
-    return msgpack.unpackb(dynamic.msgpack, ext_hook=lambda _code, _data: UNKNOWN)
+def unpack(dynamic: Any) -> State:
+    """An object that the protocol never sends as null."""
+    return unpack_or_none(dynamic) or State({})
+
+
+def unpack_or_none(dynamic: Any) -> State | None:
+    if dynamic.msgpack:
+        # Every extension is an unknown; some carry refinements, which we have no use for.
+        found = msgpack.unpackb(dynamic.msgpack, ext_hook=lambda _code, _data: UNKNOWN)
+    else:
+        found = json.loads(dynamic.json or b"null")
+    return None if found is None else State(found)
 
 
 def pack(value: Value) -> Message:

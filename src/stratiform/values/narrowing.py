@@ -45,6 +45,11 @@ def as_text_map(value: Value) -> dict[str, str]:
     return {key: as_text(item) for key, item in as_map(value).items() if item is not None and item is not UNKNOWN}
 
 
+def as_object(value: Value) -> State:
+    """One block that is not in a list."""
+    return State(_as(dict, value))
+
+
 def as_blocks(value: Value) -> list[State]:
     """The list of blocks itself, or an empty one while any block is unknown."""
     blocks = as_list(value)

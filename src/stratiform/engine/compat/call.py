@@ -39,7 +39,7 @@ class Call(Lookup):
         purpose = _PURPOSES.get(verb, Purpose.PROGRESS)
         super().__init__(Session(provider), handler.resource, purpose, state, PrivateState(private), prior)
         self.handler, self.verb = handler, verb
-        self.reached: State = clone(prior if verb == "update" else {})
+        self.reached = clone(prior if prior and verb == "update" else State({}))
         """The prior state with the patches that have succeeded so far."""
         self.accepted = self.vacant = self.blind = False
         self._run = Run(handler, provider, prior, None if verb == "delete" and prior else state, self.private)

@@ -6,7 +6,7 @@ would be wrong, the short name is written out in full before anything is compare
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stratiform.engine.identity import place_of
 from stratiform.schema import Field, Resource, Scope
@@ -24,7 +24,8 @@ class Lookalike(NamedTuple):
     link: str
     full: str
     """The path that the short name stands for."""
-    holder: Value
+    holder: Any
+    """The block or the list that has the short name under `key`."""
     key: str | int
 
     def write_out(self) -> None:

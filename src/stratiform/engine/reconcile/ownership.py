@@ -17,6 +17,8 @@ from stratiform.values import (
     Path,
     State,
     Value,
+    as_map,
+    as_text,
     copy_at,
     describe,
     find_all,
@@ -61,15 +63,15 @@ def keep_resolved(resource: Resource, proposal: Proposal, planned: State, notes:
     resolved = proposal.private[RESOLVED]
     if proposal.prior is None:
         paths = [path for field in resource.resolving for _, path in find_all(proposal.config, field.path)]
-        asked = {describe(path): lookup(proposal.config, path) for path in paths}
-        return proposal.private.set(RESOLVED, {name: text for name, text in asked.items() if text and known(text)})
+        asked = {describe(path): as_text(lookup(proposal.config, path)) for path in paths}
+        return proposal.private.set(RESOLVED, {name: text for name, text in asked.items() if text})
     for change in _respelled(resource, proposal.config, proposal.prior):
         name = describe(change.path)
         verdict = resolved.get(name) == change.new or proposal.stands_for.get(change.path)
         if verdict is not False:
             copy_at(proposal.prior, planned, change.path)
         if verdict:
-            resolved[name] = change.new
+            resolved[name] = as_text(change.new)
         elif verdict is None:
             detail = (
                 f"Google reports `{name}` as {change.old}, and it could not be checked whether {change.new} stands for "
@@ -92,14 +94,14 @@ def plan_shared_maps(resource: Resource, proposal: Proposal, planned: State) -> 
     owned = proposal.private[OWNED_KEYS]
     for field in resource.shared_maps:
         for block, path in find_all(proposal.config, field.path):
-            name, wanted, stored = describe(path), block[field.name] or {}, lookup(proposal.prior, path)
+            name, wanted, stored = describe(path), block[field.name], lookup(proposal.prior, path)
             holder = lookup(planned, path[:-1])
             if wanted is UNKNOWN or not isinstance(holder, dict):
                 continue
             if stored:
-                holder[field.name] = merge_keys(stored, owned.get(name, ()), wanted)
+                holder[field.name] = merge_keys(as_map(stored), owned.get(name, ()), as_map(wanted))
             # A key stays ours until a read shows that it is gone, in case its removal fails.
-            owned[name] = sorted({*owned.get(name, ()), *wanted})
+            owned[name] = sorted({*owned.get(name, ()), *as_map(wanted)})
     return proposal.private.set(OWNED_KEYS, {name: keys for name, keys in owned.items() if keys})
 
 

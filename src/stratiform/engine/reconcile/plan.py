@@ -15,7 +15,7 @@ from stratiform.engine.reconcile.replacement import Decision, decide
 from stratiform.engine.reconcile.transitions import steps_for
 from stratiform.engine.resource_type import Deciding
 from stratiform.engine.steps import Steps
-from stratiform.schema import REPLACE, Resource
+from stratiform.schema import REPLACE, FromProvider, Resource
 from stratiform.values import UNKNOWN, Diagnostics, Problem, State, amended, clone, known
 
 _CHANGES = (Effect.UPDATE, Effect.RECORD, Effect.POSTPONE, Effect.REPLACE)
@@ -89,6 +89,7 @@ def _default_from_provider(resource: Resource, proposal: Proposal, planned: Stat
     for field in resource.from_provider:
         if not omitted(field, proposal.config[field.name]):
             continue
+        assert isinstance(field.default, FromProvider)
         value = proposal.settings[field.default.setting] or field.default.fallback
         # An existing resource stays where it is, whatever the provider's project or region is now.
         if prior and (field.update is REPLACE or same(field, value, prior[field.name])):

@@ -13,7 +13,7 @@ from stratiform.engine.session import Purpose, Reading
 from stratiform.engine.steps import AnyStep, Reach, Refusal, Revertible, Steps
 from stratiform.engine.transition import Transition
 from stratiform.schema import STATUS, Change, Patch
-from stratiform.values import UNKNOWN, Json, Problem, State, clone
+from stratiform.values import UNKNOWN, Json, Problem, State, as_list, as_text, clone
 
 
 def state_of(kind: Deciding, reading: Reading) -> State:
@@ -32,7 +32,7 @@ def transition(
     def progress(live: Json, before: State) -> State:
         return state_of(kind, Reading(live, before, prior, private, Purpose.PROGRESS))
 
-    resource, live, changes = kind.resource, clone(prior or {}), list[Change]()
+    resource, live, changes = kind.resource, clone(prior or State({})), list[Change]()
     if prior and planned:
         for each in list(lookalikes(resource, live, planned, prior)):
             each.write_out()
@@ -50,7 +50,7 @@ def steps_for(
         return kind.create_steps(change)
     if planned is not None:
         return kind.update_steps(change, [step for each in _requests(kind, change) for step in _steps(kind, each)])
-    policy = (prior.get("deletion_policy") or "").upper()
+    policy = as_text(prior.get("deletion_policy")).upper()
     if policy == "PREVENT":
         detail = f"To destroy or replace {prior['id']}, first set `deletion_policy` to DELETE and apply."
         return [Refusal(Problem("deletion_policy is PREVENT", detail))]
@@ -76,11 +76,11 @@ def _steps(kind: Deciding, request: PatchRequest) -> Iterator[AnyStep]:
         return own(request) if own else [request.step()]
 
     if request.patch is STATUS:
-        yield from (Reach(change.new) for change in request.changes if change.new)
+        yield from (Reach(as_text(change.new)) for change in request.changes if change.new)
     elif request.patch.removes_first:
         for change in request.changes:
             kept = kept_members(change)
-            if len(kept) in (len(change.old or ()), len(change.new or ())):
+            if len(kept) in (len(as_list(change.old)), len(as_list(change.new))):
                 yield from steps(request.only([change]))
                 continue
             removal, addition = request.towards(change, change.old, kept), request.towards(change, kept, change.new)

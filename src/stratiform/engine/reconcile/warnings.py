@@ -8,7 +8,7 @@ from stratiform.engine.reconcile.replacement import Decision
 from stratiform.engine.steps import Refusal, Steps
 from stratiform.engine.validate import doubts
 from stratiform.schema import Change, Resource, Response
-from stratiform.values import Diagnostic, Doubt, describe, error, lookup, warning
+from stratiform.values import Diagnostic, Doubt, as_text, describe, error, lookup, warning
 
 
 def of_decision(proposal: Proposal, decision: Decision) -> Iterator[Diagnostic]:
@@ -47,7 +47,7 @@ def of_refusals(steps: Steps) -> Iterator[Diagnostic]:
 def of_abandoning(resource: Resource, plan: Plan) -> Iterator[Diagnostic]:
     """An error for a replacement that would forget the old object, and then find its name taken."""
     old = plan.replaced
-    if old is None or (old.get("deletion_policy") or "").upper() != "ABANDON":
+    if old is None or as_text(old.get("deletion_policy")).upper() != "ABANDON":
         return
     # A DNS change may take names over, so its create can succeed.
     needs_free_name = resource.create and resource.create.response is not Response.DNS_CHANGE

@@ -14,7 +14,7 @@ from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.engine.steps import Query, Record
 from stratiform.engine.transition import Transition
 from stratiform.schema import Method
-from stratiform.values import Json, Problem, State, clone, copy_at, describe
+from stratiform.values import Json, Problem, State, as_text, clone, copy_at, describe
 
 _BRIEF_SECONDS = 5
 
@@ -28,9 +28,9 @@ class Run:
         self.session = Session(provider)
         self.verb: Verb = "delete" if planned is None else "create" if prior is None else "update"
         self.prior = prior
-        self.planned: State = clone(planned or prior)
+        self.planned = clone(planned or prior or State({}))
         """For a delete, the stored state."""
-        self.applied_so_far: State = clone(prior or planned)
+        self.applied_so_far = clone(prior or self.planned)
         """What state must hold if the apply fails now."""
         self.private = private
         self.accepted = False
@@ -135,7 +135,8 @@ class Run:
             for path in (change.path, *carried):
                 copy_at(self.planned, self.applied_so_far, path)
             if change.field.resolves:
-                self.private = self.private.set(RESOLVED, self.private[RESOLVED] | {describe(change.path): change.new})
+                asked = {describe(change.path): as_text(change.new)}
+                self.private = self.private.set(RESOLVED, self.private[RESOLVED] | asked)
         if record.private:
             self.private = record.private(self.private)
         if record.warning:

@@ -5,10 +5,7 @@ from collections.abc import Sequence
 
 from stratiform.engine.proposal import Plan
 from stratiform.engine.steps import Refusal
-from stratiform.values import (
-    Diagnostic,
-    Problem,
-)
+from stratiform.values import Diagnostic, Problem
 
 
 def checked(plan: Plan, earlier: Sequence[Diagnostic]) -> Plan:

@@ -11,11 +11,7 @@ from stratiform.engine.session import Lookup, Purpose, Session
 from stratiform.engine.stateless.errors import raise_errors
 from stratiform.engine.validate import validate
 from stratiform.schema import Declaration, Field, Read, Resource
-from stratiform.values import (
-    Problem,
-    State,
-    dig,
-)
+from stratiform.values import Problem, State, dig
 
 
 def identify(resource: Resource, provider: Provider, config: State) -> State:

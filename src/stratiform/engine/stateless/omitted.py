@@ -6,7 +6,7 @@ from stratiform.engine.configuration import configuration, require_arguments
 from stratiform.engine.equivalence import same
 from stratiform.schema import LOCAL, SERVER, STATUS, Change, Field, Kind, Patch, Read
 from stratiform.schema.rules import AsWritten, Rule
-from stratiform.values import Path, State, Value, amended, clone
+from stratiform.values import Path, State, Value, amended, as_blocks, clone
 
 
 def with_live_values(fields: tuple[Field, ...], rules: tuple[Rule, ...], given: State, live: State) -> State:
@@ -18,9 +18,10 @@ def with_live_values(fields: tuple[Field, ...], rules: tuple[Rule, ...], given: 
             value = None
         elif value is None and _is_written_out(field, stored):
             kept.append(field)
-            value = [_block(field, State({}), each) for each in stored or ()] if field.fields else clone(stored)
+            value = [_block(field, State({}), each) for each in as_blocks(stored)] if field.fields else clone(stored)
         elif field.fields and isinstance(value, list):
-            value = [_block(field, *both) for both in zip(value, _partners(field, value, stored or []), strict=True)]
+            partners = _partners(field, value, as_blocks(stored))
+            value = [_block(field, *both) for both in zip(value, partners, strict=True)]
         config[field.name] = field.absent if value is None else value
     # An argument that is given takes the place of a live one that it excludes.
     for field in kept:
@@ -44,7 +45,7 @@ def assume_unreported(
             assumed.append(Change(field, path, live[field.name], value))
             live[field.name] = value
         elif field.fields and isinstance(value, list):
-            partners = _partners(field, value, live[field.name] or [])
+            partners = _partners(field, value, as_blocks(live[field.name]))
             for at, (block, partner) in enumerate(zip(value, partners, strict=True)):
                 if partner is not None and (field.kind is Kind.BLOCK or _agrees(field.fields, block, partner)):
                     listed = in_list or field.kind is Kind.BLOCKS
@@ -100,6 +101,8 @@ def _agrees(fields: tuple[Field, ...], given: State, live: State) -> bool:
         if field.kind not in (Kind.BLOCK, Kind.BLOCKS):
             if not same(field, value, stored):
                 return False
-        elif len(value) != len(stored) or not all(map(_agrees, [field.fields] * len(value), value, stored)):
+            continue
+        blocks, others = as_blocks(value), as_blocks(stored)
+        if len(blocks) != len(others) or not all(map(_agrees, [field.fields] * len(blocks), blocks, others)):
             return False
     return True

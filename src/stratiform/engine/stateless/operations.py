@@ -19,13 +19,7 @@ from stratiform.engine.stateless.live import identify, read_live, wait_for_rest
 from stratiform.engine.stateless.updating import owning_labels, plan_update
 from stratiform.engine.steps import actions
 from stratiform.engine.validate import validate
-from stratiform.values import (
-    Diagnostics,
-    Problem,
-    State,
-    Value,
-    describe,
-)
+from stratiform.values import Diagnostics, Problem, State, Value, describe
 
 
 def ensure(

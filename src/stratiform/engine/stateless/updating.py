@@ -1,7 +1,7 @@
 """Planning an update of a live object, with a warning for each argument that it cannot act on."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from stratiform.engine import planning
 from stratiform.engine.private_state import OWNED_KEYS
@@ -15,31 +15,24 @@ from stratiform.engine.stateless.omitted import assume_unreported, with_live_val
 from stratiform.engine.steps import Record, Steps, actions, flattened
 from stratiform.engine.validate import validate
 from stratiform.schema import Change, Resource
-from stratiform.values import (
-    Diagnostic,
-    State,
-    amended,
-    clone,
-    describe,
-    lookup,
-    warning,
-)
+from stratiform.values import Diagnostic, State, Value, amended, as_map, clone, describe, lookup, warning
 
 _GOOGLES_LABELS = "goog-"
 
 
-def owning_labels(found: Outcome, labels: Mapping[str, str] | None, purge: bool) -> Outcome:
+def owning_labels(found: Outcome, labels: Value, purge: bool) -> Outcome:
     """As if we had set the live labels that are given. With `purge`, as if we had set all but Google's."""
     state = found.state
     assert state
-    live = {} if labels is None else state.get("effective_labels", state["labels"]) or {}
-    own = {key: live[key] for key in live if key in (labels or ()) or (purge and not key.startswith(_GOOGLES_LABELS))}
+    live = {} if labels is None else as_map(state.get("effective_labels", state["labels"]))
+    own = {key: live[key] for key in live if key in as_map(labels) or (purge and not key.startswith(_GOOGLES_LABELS))}
     if "effective_labels" in state:
         return found._replace(state=amended(state, labels=own, terraform_labels=dict(own)))
     return found._replace(private=found.private.set(OWNED_KEYS, {"labels": list(own)} if own else {}))
 
 
 def plan_update(kind: ResourceType, provider: Provider, given: State, found: Outcome) -> Plan:
+    assert found.state
     resource, given, prior = kind.resource, clone(given), clone(found.state)
     kind.adjust_given(given, prior)
     assumed = assume_unreported(resource.fields, given, prior)
