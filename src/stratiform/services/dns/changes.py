@@ -8,7 +8,7 @@ from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Lookup
 from stratiform.schema import Method, Response
 from stratiform.services.dns.codecs import canonical, same_values
-from stratiform.values import Json, Value, known
+from stratiform.values import Json, Value, as_text, known
 
 CHANGE = Method("POST", "projects/{project}/managedZones/{managed_zone}/changes", Response.DNS_CHANGE)
 """The one method that creates, updates and deletes record sets. It makes all of its edits, or none."""
@@ -27,7 +27,7 @@ class Edit(NamedTuple):
 
 def key_of(record: Mapping[str, Value]) -> str:
     """What a record set is called in its zone: `NAME/TYPE`."""
-    return f"{canonical(record['name'])}/{record['type']}"
+    return f"{canonical(as_text(record['name']))}/{record['type']}"
 
 
 def body_of(edits: list[Edit]) -> Json:

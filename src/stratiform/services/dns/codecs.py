@@ -8,7 +8,7 @@ from stratiform.schema import Codec
 from stratiform.schema.checks import IPV4, IPV6, Check
 from stratiform.schema.codecs import by
 from stratiform.services.dns.text import TEXT_TYPES, strings_of
-from stratiform.values import UNKNOWN, Value
+from stratiform.values import Value
 
 _LONGEST_NAME = 254
 _ENDS_IN_A_NAME = {"ALIAS", "CNAME", "MX", "NS", "PTR", "SRV"}
@@ -62,13 +62,13 @@ def meaning(record_type: str, value: str) -> object:
     return value.lower().removesuffix(".") if record_type in _CASELESS else value
 
 
-def faults(record_type: Value, values: list[Value]) -> Iterator[str]:
+def faults(record_type: str, values: list[Value]) -> Iterator[str]:
     """What is wrong with one name's values, each to follow that name in a sentence."""
     check = ADDRESSES.get(record_type)
     for value in values:
         if value is None:
             yield "holds a null"
-        elif value is not UNKNOWN and check and not check.passes(value.strip()):
+        elif isinstance(value, str) and check and not check.passes(value.strip()):
             yield f'holds "{value[:80]}", which is not {check.expects}'
-        elif value is not UNKNOWN and not value.strip():
+        elif isinstance(value, str) and not value.strip():
             yield "holds an empty value"

@@ -6,7 +6,7 @@ from stratiform.schema.codecs import by
 from stratiform.schema.spelling import last_segment
 from stratiform.services.dns.codecs import same_values
 from stratiform.services.dns.text import TEXT_TYPES, only_lacks_quotes
-from stratiform.values import UNKNOWN, State, Value, known
+from stratiform.values import UNKNOWN, State, Value, as_list, as_strings, as_text, known
 
 _ZONE = Codec(same=by(lambda zone: last_segment(zone).lower()))
 
@@ -24,8 +24,8 @@ OVERWRITE = flag("overwrite", "Take over a record that exists already, rather th
 
 def shorten_zone(planned: State, config: State) -> None:
     """Plan a zone's name in place of its id."""
-    if isinstance(config["managed_zone"], str):
-        planned["managed_zone"] = last_segment(config["managed_zone"]).lower()
+    if zone := as_text(config["managed_zone"]):
+        planned["managed_zone"] = last_segment(zone).lower()
 
 
 def planned_values(record_type: Value, wanted: Value, stored: Value) -> Value:
@@ -35,9 +35,10 @@ def planned_values(record_type: Value, wanted: Value, stored: Value) -> Value:
     if not known([record_type, wanted]):
         # Once known it may turn out to be the stored list in another order, so no position can be promised.
         return UNKNOWN
-    if None in wanted:
+    if None in as_list(wanted):
         return wanted
+    new, old = as_strings(wanted), as_strings(stored)
     if record_type in TEXT_TYPES:
         # A value keeps the quotes that it is stored with, so that another edit does not split it into words.
-        wanted = [next((one for one in stored if only_lacks_quotes(value.strip(), one)), value) for value in wanted]
-    return stored if same_values(record_type, wanted, stored) else wanted
+        new = [next((one for one in old if only_lacks_quotes(value.strip(), one)), value) for value in new]
+    return stored if same_values(as_text(record_type), new, old) else new

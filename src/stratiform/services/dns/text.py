@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from stratiform.values import Diagnostic, Path, Value, error, warning
+from stratiform.values import Diagnostic, Path, error, warning
 
 TEXT_TYPES = ("SPF", "TXT")
 _LONGEST_STRING = 255
@@ -29,9 +29,9 @@ def only_lacks_quotes(wanted: str, stored: str) -> bool:
     return bool(_ALL_QUOTED.fullmatch(stored)) and wanted.strip('"') == stored.strip('"')
 
 
-def check_text(values: Iterable[Value], stored: list[str], path: Path) -> Iterator[Diagnostic]:
+def check_text(values: list[str], stored: list[str], path: Path) -> Iterator[Diagnostic]:
     """Say when Cloud DNS would refuse a value, or store something other than what it seems to mean."""
-    for value in (value.strip() for value in values if isinstance(value, str)):
+    for value in map(str.strip, values):
         if any(only_lacks_quotes(value, other) for other in stored):
             continue
         strings, shown = strings_of(value), value[:_LONGEST_QUOTE] + "..." * (len(value) > _LONGEST_QUOTE)

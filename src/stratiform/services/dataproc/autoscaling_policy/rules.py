@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from stratiform.values import Problem, State, dig
+from stratiform.schema import Attribute
+from stratiform.values import Problem, State
 
 
 def some_weight(config: State) -> Iterator[Problem]:
-    groups = [name for name in ("worker_config", "secondary_worker_config") if config[name]]
-    if groups and all(dig(config, f"{name}.weight") == 0 for name in groups):
+    weights = [Attribute(f"{name}.weight") for name in ("worker_config", "secondary_worker_config") if config[name]]
+    if weights and all(weight.of(config) == 0 for weight in weights):
         detail = "Google reads weights that are all 0 as unset. Give one group a `weight` above 0."
-        yield Problem("No group has a weight", detail, (groups[0], 0, "weight"))
+        yield Problem("No group has a weight", detail, weights[0].path)

@@ -3,7 +3,7 @@
 from stratiform.schema import Change, Codec
 from stratiform.schema.spelling import last_segment
 from stratiform.services.dataproc.batch import paths
-from stratiform.values import State, known
+from stratiform.values import State, Value, as_map, known
 
 
 def _same_version(wanted: str, stored: str) -> bool:
@@ -11,8 +11,8 @@ def _same_version(wanted: str, stored: str) -> bool:
     return f"{stored}.".startswith(f"{wanted}.") or f"{wanted}.".startswith(f"{stored}.")
 
 
-def _with_prefixes(properties: dict[str, str] | None) -> dict[str, str]:
-    return {key if ":" in key else f"spark:{key}": value for key, value in (properties or {}).items()}
+def _with_prefixes(properties: Value) -> dict[str, Value]:
+    return {key if ":" in key else f"spark:{key}": value for key, value in as_map(properties).items()}
 
 
 BATCH_ID = Codec(encode=lambda *_: None, decode=last_segment)

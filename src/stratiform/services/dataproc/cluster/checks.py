@@ -9,7 +9,7 @@ from stratiform.services.common.networks import check_external_address, check_su
 from stratiform.services.dataproc.cluster import paths, planning
 from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
 from stratiform.services.dataproc.cluster.steps import START_IT
-from stratiform.values import UNKNOWN, Diagnostic, Path, State, Value, dig, error, find_all, first, known, warning
+from stratiform.values import Diagnostic, Path, State, Value, dig, error, find_all, first, known, known_blocks, warning
 
 _GROUPS = (
     "master_config",
@@ -45,7 +45,7 @@ def _conflicts_at_create(config: State) -> Iterator[Diagnostic]:
 
 def _zones_at_create(config: State) -> Iterator[Diagnostic]:
     """Google reports the zone that it picked, so the configuration of a cluster that exists may have both."""
-    shared = first(paths.GCE.of(config))
+    shared = paths.GCE.block(config)
     for other in ("auto_zone_exclude_zone_uris", "multi_zone_config"):
         if all(shared.get(name) and known(shared[name]) for name in ("zone", other)):
             yield error("Conflicting arguments", f"Set `zone` or `{other}`, not both.", paths.ZONE.path)
@@ -57,7 +57,7 @@ def _groups_at_create(config: State) -> Iterator[Diagnostic]:
         if first(group["disk_config"]) and first(dig(group, f"{_CHOICES}.disk_config")):
             detail = "A group has one `disk_config` of its own, or one in each `instance_selection_list` block."
             yield error("Conflicting blocks", detail, (*path, "disk_config"))
-    flexible = [group for group in _FLEXIBLE if first(group.of(config))]
+    flexible = [group for group in _FLEXIBLE if group.block(config)]
     ordinary = [name for name in _GROUPS[:3] if first(dig(config, f"cluster_config.{name}"))]
     if flexible and ordinary:
         detail = f"With `{flexible[0].path[-1]}`, every group needs its flexible block. Remove `{ordinary[0]}`."
@@ -111,31 +111,26 @@ def check_create(lookup: Lookup, plan: Plan) -> None:
     # The configuration, not the plan: there an omitted zone is unknown, and here it means that Dataproc picks one.
     zone, region = paths.ZONE.of(config), plan.planned["region"]
     for group, path in _groups(config):
-        accelerators = group["accelerators"] if isinstance(group["accelerators"], list) else []
         gpus = [
             Gpus(each["accelerator_type"], each["accelerator_count"], (*path, "accelerators"))
-            for each in accelerators
-            if each is not UNKNOWN
+            for _, each in known_blocks(group["accelerators"])
         ]
         check_machine(
             lookup, _machine_type(config, group), (*path, "machine_type"), zone=zone, region=region, gpus=gpus
         )
-    if shared := first(paths.GCE.of(config)):
+    if shared := paths.GCE.block(config):
         internal_only = shared["internal_ip_only"]
-        path = (*paths.GCE.path, 0, "subnetwork" if shared["subnetwork"] else "internal_ip_only")
+        path = (paths.SUBNETWORK if shared["subnetwork"] else paths.INTERNAL_IP_ONLY).path
         network = shared["network"] or "default"
         check_subnet(lookup, shared["subnetwork"], path, region=region, network=network, internal_only=internal_only)
         if not internal_only:
-            check_external_address(
-                lookup, (*paths.GCE.path, 0, "internal_ip_only"), "Set `internal_ip_only = true`.", zone=zone
-            )
+            check_external_address(lookup, paths.INTERNAL_IP_ONLY.path, "Set `internal_ip_only = true`.", zone=zone)
 
 
 def _groups(config: State) -> Iterator[tuple[State, Path]]:
     for name in _GROUPS:
         for group, path in find_all(config, f"cluster_config.{name}.machine_type"):
-            if group is not UNKNOWN:
-                yield group, path[:-1]
+            yield group, path[:-1]
 
 
 def _machine_type(config: State, group: State) -> Value:

@@ -7,7 +7,7 @@ from stratiform.schema import Change, Codec, Scope
 from stratiform.schema.codecs import LINK, SCOPES, by, expand_link, same_link, scope_url
 from stratiform.schema.spelling import last_segment, region_of, relative, seconds
 from stratiform.services.dataproc.cluster import paths
-from stratiform.values import State, known, lookup
+from stratiform.values import State, as_map, as_text, known, lookup
 
 LEGACY_PROPERTY = "dataproc:secondary-workers.preemptible"
 PREEMPTIBILITIES = ("PREEMPTIBILITY_UNSPECIFIED", "NON_PREEMPTIBLE", "PREEMPTIBLE", "SPOT")
@@ -35,8 +35,8 @@ def _same_image_version(wanted: str, stored: str) -> bool:
 
 
 def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
-    zone = scope.siblings["zone"]
-    return {**scope.place, "region": region_of(zone)} if isinstance(zone, str) and zone else scope.place
+    zone = as_text(scope.siblings["zone"])
+    return {**scope.place, "region": region_of(zone)} if zone else scope.place
 
 
 def _subnetwork(value: str, scope: Scope) -> str:
@@ -85,13 +85,13 @@ def is_live_bucket(change: Change, prior: State) -> bool:
 
 def is_live_disk_type(change: Change, prior: State) -> bool:
     """An attached disk has two arguments for its type, and Google may report only one of them."""
-    disk = lookup(prior, change.path[:-1])
+    disk = as_map(lookup(prior, change.path[:-1]))
     live = disk["type"] or disk["disk_type"]
     return known(change.new) and bool(live) and same_disk_type(change.new or "", live)
 
 
 def is_dataprocs_bucket(change: Change, _: State) -> bool:
-    return not change.new and bool(change.old.startswith("dataproc-staging-"))
+    return not change.new and as_text(change.old).startswith("dataproc-staging-")
 
 
 def is_default_namespace(change: Change, prior: State) -> bool:
@@ -117,14 +117,13 @@ def is_the_workers_machine_type(change: Change, prior: State) -> bool:
 
 
 def is_live_image(change: Change, prior: State) -> bool:
-    resolved = paths.RESOLVED_IMAGE_VERSION.of(prior)
-    return known(change.new) and _same_image_version(change.new or "", resolved or "")
+    return _same_image_version(as_text(change.new), paths.RESOLVED_IMAGE_VERSION.text(prior))
 
 
 def are_live_properties(change: Change, prior: State) -> bool:
     """The cluster has each property as it is now configured, and none was taken out of the configuration."""
     if not known(change.new):
         return False
-    old, new = ({key: value for key, value in (each or {}).items() if key != LEGACY_PROPERTY} for each in change[2:])
-    live = paths.PROPERTIES.of(prior) or {}
+    old, new = ({key: value for key, value in as_map(each).items() if key != LEGACY_PROPERTY} for each in change[2:])
+    live = as_map(paths.PROPERTIES.of(prior))
     return old.keys() <= new.keys() and all(value in (old.get(key), live.get(key)) for key, value in new.items())

@@ -8,7 +8,7 @@ from stratiform.schema.rules import conflicts, exactly_one
 from stratiform.services.dataproc.cluster import codecs, flexible_fields, node_group_fields, paths, rules
 from stratiform.services.dataproc.cluster.gke_fields import VIRTUAL_CLUSTER
 from stratiform.services.dataproc.cluster.methods import AUTOSCALING, CREATE, DELETE, LABELS, SCHEDULE, TENANTS
-from stratiform.values import State, amended
+from stratiform.values import State, amended, as_map
 
 _IDLE = liftable(duration("5m", "14d"), duration())
 _LIFETIME = liftable(duration("10m", "14d"), duration())
@@ -21,7 +21,7 @@ _BUSY = ("CREATING", "UPDATING", "DELETING", "STOPPING", "STARTING", "REPAIRING"
 
 
 def _own_labels_only(state: State) -> State:
-    everything = state.get("labels") or {}
+    everything = as_map(state.get("labels"))
     own = {key: value for key, value in everything.items() if not key.startswith("goog-dataproc")}
     return amended(state, labels=own, effective_labels=everything)
 

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from stratiform.cloud import Client, path_to
 from stratiform.schema.spelling import last_segment, region_of, segment_after
 from stratiform.services.dataproc.cluster.paths import MULTI_ZONE, ZONE
-from stratiform.values import Json, State, Value, dig, first
+from stratiform.values import Json, State, Value, as_list, as_strings, as_text, dig, first
 
-Node = dict[str, str | None]
+Node = dict[str, Value]
 PERMISSION = "compute.instances.list"
 _NAMES_PER_FILTER = 50
 _CLUSTER_LABEL = "goog-dataproc-cluster-uuid"
@@ -23,14 +24,14 @@ def groups(state: State) -> Iterator[tuple[str, State]]:
     for name, role in _ROLES.items():
         if group := first(config.get(name)):
             yield role, group
-    for auxiliary in config.get("auxiliary_node_groups") or ():
+    for auxiliary in as_list(config.get("auxiliary_node_groups")):
         if group := first(dig(auxiliary, "node_group.node_group_config")):
             yield "driver", group
 
 
 def roles(state: State) -> dict[str, str]:
     """From each VM's name to its role."""
-    return {name: role for role, group in groups(state) for name in group["instance_names"] or ()}
+    return {name: role for role, group in groups(state) for name in as_strings(group["instance_names"])}
 
 
 def find_nodes(compute: Client, state: State, *, shared: bool = False) -> dict[str, Node]:
@@ -54,7 +55,8 @@ def find_nodes(compute: Client, state: State, *, shared: bool = False) -> dict[s
 
 def _addressed(vms: list[Json], state: State) -> dict[str, Node]:
     found = {vm["name"]: vm for vm in vms if dig(vm, "networkInterfaces.networkIP")}
-    return {name: _node(found[name], role, state["project"]) for name, role in roles(state).items() if name in found}
+    project = as_text(state["project"])
+    return {name: _node(found[name], role, project) for name, role in roles(state).items() if name in found}
 
 
 def _shared_vms(compute: Client, state: State) -> list[Json]:
@@ -62,7 +64,7 @@ def _shared_vms(compute: Client, state: State) -> list[Json]:
     path = path_to(_ZONES_VMS, {"project": state["project"], "zone": ZONE.of(state)})
     query = {"filter": f"labels.{_CLUSTER_LABEL}:*"}
     return compute.shared_group(
-        path, query, lambda vm: dig(vm, f"labels.{_CLUSTER_LABEL}"), state["cluster_uuid"] or ""
+        path, query, lambda vm: dig(vm, f"labels.{_CLUSTER_LABEL}"), as_text(state["cluster_uuid"])
     )
 
 
@@ -71,9 +73,9 @@ def _list_vms(compute: Client, state: State, matching: str) -> list[Json]:
     place, query = {"project": state["project"], "zone": ZONE.of(state)}, {"filter": matching}
     if not MULTI_ZONE.of(state):
         return compute.items(path_to(_ZONES_VMS, place), query=query)
-    region = region_of(place["zone"]) if place["zone"] else state["region"]
+    region = region_of(ZONE.text(state)) if place["zone"] else state["region"]
     # A page of this list is a map from each zone to its VMs.
-    pages: Iterator[Value] = compute.pages(path_to("projects/{project}/aggregated/instances", place), "items", query)
+    pages: Iterator[Any] = compute.pages(path_to("projects/{project}/aggregated/instances", place), "items", query)
     zones = (page[name] for page in pages for name in page if region_of(last_segment(name)) == region)
     return [vm for zone in zones for vm in zone.get("instances", ())]
 
@@ -96,6 +98,6 @@ def publish(state: State, nodes: dict[str, Node] | None) -> None:
     """Put the addresses in state. None means that none was ever known, which must not read as "no nodes"."""
     state["nodes"] = nodes
     for _, group in groups(state):
-        members = [(nodes or {}).get(name, {}) for name in group["instance_names"] or ()]
+        members = [(nodes or {}).get(name, {}) for name in as_strings(group["instance_names"])]
         for kind in ("internal_ip", "external_ip"):
             group[f"{kind}s"] = None if nodes is None else [member.get(kind) for member in members]

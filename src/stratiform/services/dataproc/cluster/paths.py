@@ -6,6 +6,8 @@ ALL = Attributes()
 
 GCE = ALL("cluster_config.gce_cluster_config")
 ZONE = ALL(f"{GCE}.zone")
+SUBNETWORK = ALL(f"{GCE}.subnetwork")
+INTERNAL_IP_ONLY = ALL(f"{GCE}.internal_ip_only")
 MULTI_ZONE = ALL(f"{GCE}.multi_zone_config")
 CONFIDENTIAL = ALL(f"{GCE}.confidential_instance_config")
 WORKERS = ALL("cluster_config.worker_config")

@@ -6,14 +6,14 @@ from stratiform.services.dataproc.cluster import paths
 from stratiform.services.dataproc.cluster.codecs import LEGACY_PROPERTY
 from stratiform.services.dataproc.cluster.node_group_fields import SECONDARY_WORKERS
 from stratiform.services.dataproc.cluster.rules import setting
-from stratiform.values import UNKNOWN, State, Value, first, known
+from stratiform.values import UNKNOWN, State, Value, as_list, as_map, first, known
 
 
 def legacy_property(config: State, prior: State | None) -> Value:
     """The property that says whether secondary workers are preemptible. An imported cluster has only the live one."""
     configured = setting(first(config["cluster_config"]), LEGACY_PROPERTY)
     if configured is None and not paths.OVERRIDE_PROPERTIES.of(prior):
-        return (paths.PROPERTIES.of(prior) or {}).get(LEGACY_PROPERTY)
+        return as_map(paths.PROPERTIES.of(prior)).get(LEGACY_PROPERTY)
     return configured
 
 
@@ -28,7 +28,7 @@ def complete_config(config: State, proposal: Proposal) -> None:
             return
         cluster["preemptible_worker_config"] = [{field.name: field.absent for field in SECONDARY_WORKERS.fields}]
     at_create = UNKNOWN if legacy is UNKNOWN else "NON_PREEMPTIBLE"
-    first(paths.SECONDARY.of(config))["preemptibility"] = paths.PREEMPTIBILITY.of(prior) if prior else at_create
+    paths.SECONDARY.block(config)["preemptibility"] = paths.PREEMPTIBILITY.of(prior) if prior else at_create
 
 
 def adjust_plan(planned: State, proposal: Proposal) -> None:
@@ -38,10 +38,10 @@ def adjust_plan(planned: State, proposal: Proposal) -> None:
     # An omitted block keeps its live value, but not when the other kind of cluster is asked for in its place.
     if first(config["cluster_config"]) and not config["virtual_cluster_config"]:
         planned["virtual_cluster_config"] = []
-    _keep_ends_of_lifetimes(first(paths.LIFECYCLE.of(planned)), first(paths.LIFECYCLE.of(prior)))
-    _keep_confidentiality(*(first(paths.CONFIDENTIAL.of(each)) for each in (config, planned, prior)))
+    _keep_ends_of_lifetimes(paths.LIFECYCLE.block(planned), paths.LIFECYCLE.block(prior))
+    _keep_confidentiality(*(paths.CONFIDENTIAL.block(each) for each in (config, planned, prior)))
     for group in groups_to_restore(config, prior, planned):
-        members = first(paths.RESIZABLE[group].of(planned))
+        members = paths.RESIZABLE[group].block(planned)
         members.update(dict.fromkeys(("instance_names", "internal_ips", "external_ips"), UNKNOWN))
         planned["nodes"] = UNKNOWN
 
@@ -67,7 +67,7 @@ def _keep_ends_of_lifetimes(planned: State, stored: State) -> None:
 
 def live_size(group: Attribute, state: State) -> int:
     """Under an autoscaler, state's `num_instances` is the configured size, and only the names tell the live one."""
-    return len(first(paths.RESIZABLE[group].of(state)).get("instance_names") or ())
+    return len(as_list(paths.RESIZABLE[group].block(state).get("instance_names")))
 
 
 def _resizable(state: State) -> tuple[Attribute, ...]:
@@ -78,9 +78,9 @@ def _resizable(state: State) -> tuple[Attribute, ...]:
 
 def groups_to_restore(config: State, prior: State, planned: State) -> dict[Attribute, int]:
     """The groups that go back to their configured size, because this plan detaches the policy or may do so."""
-    if not paths.POLICY_URI.of(prior) or paths.POLICY_URI.of(planned) not in (None, "", UNKNOWN):
+    if not paths.POLICY_URI.of(prior) or paths.POLICY_URI.is_set(planned):
         return {}
-    sizes = {group: first(group.of(config)).get("num_instances") for group in _resizable(prior)}
+    sizes = {group: group.block(config).get("num_instances") for group in _resizable(prior)}
     return {group: size for group, size in sizes.items() if isinstance(size, int) and size != live_size(group, prior)}
 
 
@@ -88,9 +88,9 @@ def correct_prior(prior: State, planned: State, _: PrivateState) -> None:
     """Put in the live size of each group that goes back to its configured one, so that a resize is sent."""
     if paths.POLICY_URI.of(prior) and not paths.POLICY_URI.of(planned):
         for group in _resizable(prior):
-            members, size = first(paths.RESIZABLE[group].of(planned)), live_size(group, prior)
-            if members.get("instance_names") is UNKNOWN and first(group.of(planned)).get("num_instances") != size:
-                first(group.of(prior))["num_instances"] = size
+            members, size = paths.RESIZABLE[group].block(planned), live_size(group, prior)
+            if members.get("instance_names") is UNKNOWN and group.block(planned).get("num_instances") != size:
+                group.block(prior)["num_instances"] = size
 
 
 def effect(change: Change, planned: State, proposal: Proposal) -> Effect | None:

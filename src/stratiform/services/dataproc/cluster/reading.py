@@ -11,7 +11,7 @@ from stratiform.schema.spelling import last_segment, segment_after
 from stratiform.services.dataproc.cluster import nodes, paths
 from stratiform.services.dataproc.cluster.private import JUST_IMPORTED
 from stratiform.services.dataproc.cluster.rules import only_machine_type
-from stratiform.values import UNKNOWN, Diagnostic, Json, State, describe, dig, first, warning
+from stratiform.values import UNKNOWN, Diagnostic, Json, State, as_blocks, as_map, as_text, describe, dig, warning
 
 _HEADING_FOR = {"RUNNING": "RUNNING", "STARTING": "RUNNING", "STOPPED": "STOPPED", "STOPPING": "STOPPED"}
 _SECONDS_FOR_ADDRESSES = 60
@@ -20,37 +20,37 @@ _FIRST_IMAGE_WITHOUT_SSH = (3, 1)
 
 def adjust_state(state: State, reading: Reading) -> None:
     if state["desired_state"]:
-        state["desired_state"] = _HEADING_FOR.get(state["status"], state["desired_state"])
-    if choices := paths.SECONDARY_CHOICES.of(state):
-        first(paths.SECONDARY.of(state))["machine_type"] = only_machine_type(choices)
-    schedule = first(paths.LIFECYCLE.of(state))
+        state["desired_state"] = _HEADING_FOR.get(as_text(state["status"]), state["desired_state"])
+    if choices := as_blocks(paths.SECONDARY_CHOICES.of(state)):
+        paths.SECONDARY.block(state)["machine_type"] = only_machine_type(choices)
+    schedule = paths.LIFECYCLE.block(state)
     for lifetime, end in paths.LIFETIMES.items():
         if schedule.get(lifetime) and not schedule[end]:
             schedule[lifetime] = None
     if paths.IDENTITY.of(state) and dig(reading.live, "config.securityConfig.identityConfig.enableSsh") is None:
-        first(paths.IDENTITY.of(state))["enable_ssh"] = _unreported_ssh(state, reading.before)
+        paths.IDENTITY.block(state)["enable_ssh"] = _unreported_ssh(state, reading.before)
     if paths.POLICY_URI.of(state) and reading.purpose is not Purpose.PROGRESS:
         _keep_configured_sizes(state, reading)
     if reading.private[IMPORTING] and not paths.WORKER_COUNT.of(state):
         # Generated configuration would spell out the 0, which is valid only beside what allows it.
-        first(paths.WORKERS.of(state))["num_instances"] = None
+        paths.WORKERS.block(state)["num_instances"] = None
 
 
 def _unreported_ssh(state: State, before: State | None) -> bool:
     """The value that was asked for, or else the image's default."""
-    asked = first(paths.IDENTITY.of(before)).get("enable_ssh")
+    asked = paths.IDENTITY.block(before).get("enable_ssh")
     if isinstance(asked, bool):
         return asked
-    return tuple(map(int, re.findall(r"\d+", paths.RESOLVED_IMAGE_VERSION.of(state) or ""))) < _FIRST_IMAGE_WITHOUT_SSH
+    return tuple(map(int, re.findall(r"\d+", paths.RESOLVED_IMAGE_VERSION.text(state)))) < _FIRST_IMAGE_WITHOUT_SSH
 
 
 def _keep_configured_sizes(state: State, reading: Reading) -> None:
     """The autoscaler's work is no drift. A size that this update sets is still read, to see that it was applied."""
     for group in paths.RESIZABLE:
-        before, prior = (first(group.of(each)).get("num_instances") for each in (reading.before, reading.prior))
+        before, prior = (group.block(each).get("num_instances") for each in (reading.before, reading.prior))
         sent = reading.purpose is Purpose.UPDATED and before != prior and not reading.private[JUST_IMPORTED]
         if isinstance(before, int) and not sent:
-            first(group.of(state))["num_instances"] = before
+            group.block(state)["num_instances"] = before
 
 
 def remember(lookup: Lookup, state: State, live: Json) -> PrivateState:
@@ -63,8 +63,8 @@ def remember(lookup: Lookup, state: State, live: Json) -> PrivateState:
 
 
 def read_related(state: State, lookup: Lookup, live: Json) -> None:
-    previous = (lookup.prior and lookup.prior["nodes"]) or {}
-    found = {name: previous[name] for name in nodes.roles(state) if name in previous} or None
+    previous = as_map(dig(lookup.prior, "nodes"))
+    found = {name: as_map(previous[name]) for name in nodes.roles(state) if name in previous} or None
     with lookup.related("the nodes' addresses", nodes.PERMISSION, essential=lookup.purpose is Purpose.DATA_SOURCE):
         if lookup.purpose in (Purpose.CREATED, Purpose.UPDATED) and lookup.state["nodes"] is UNKNOWN:
             found = _wait_for_addresses(lookup, state)
@@ -93,10 +93,11 @@ def late_secondaries(reason: str) -> Diagnostic:
 
 def stands_for(lookup: Lookup, change: Change) -> bool | None:
     """Whether `preview` or an image family is what gave the cluster its image."""
+    new, old = as_text(change.new), as_text(change.old)
     if change.field.name == "image_version":
         # No API tells which version was the preview, so only a remembered other value shows an edit.
-        return change.new.startswith("preview") and describe(change.path) not in lookup.private[RESOLVED]
-    wanted, stored = (expand_link(each, "global/images", lookup.place) for each in (change.new, change.old))
+        return new.startswith("preview") and describe(change.path) not in lookup.private[RESOLVED]
+    wanted, stored = (expand_link(each, "global/images", lookup.place) for each in (new, old))
     if "/family/" not in wanted or "/family/" in stored:
         return False
     if segment_after(wanted, "projects") != segment_after(stored, "projects"):

@@ -10,7 +10,7 @@ from stratiform.services.dataproc.cluster import paths
 from stratiform.services.dataproc.cluster.methods import AUTOSCALING, RESIZE, START, STOP
 from stratiform.services.dataproc.cluster.private import JUST_IMPORTED
 from stratiform.services.dataproc.cluster.reading import late_secondaries
-from stratiform.values import UNKNOWN, Json, Problem, dig, first, lookup, put
+from stratiform.values import Json, Problem, as_text, dig, lookup, put
 
 START_IT = 'Set `desired_state = "RUNNING"` to start it, or "STOPPED" to have it started only for updates.'
 _SECONDS_AFTER_A_DRAIN = 600
@@ -20,7 +20,7 @@ _CLOCK_TOLERANCE_SECONDS = 900
 
 def create(cluster: Transition) -> Steps:
     steps: list[AnyStep] = [Create(_create_request(cluster))]
-    if any(count.of(cluster.planned) not in (None, 0, UNKNOWN) for count in paths.SECONDARY_COUNTS):
+    if any(count.is_set(cluster.planned) for count in paths.SECONDARY_COUNTS):
         steps.append(_wait_for_secondaries())
     if cluster.planned["desired_state"] == "STOPPED":
         steps.append(BestEffort([Reach("STOPPED")], "The new cluster could not be stopped", "Apply again to retry."))
@@ -35,9 +35,9 @@ def _create_request(cluster: Transition) -> Json:
     if "subnetworkUri" in shared:
         shared.pop("networkUri", None)
     # A plain machine type on secondary workers is reported to be ignored.
-    machine_type = paths.SECONDARY_MACHINE_TYPE.of(cluster.planned)
+    machine_type = paths.SECONDARY_MACHINE_TYPE.text(cluster.planned)
     choices = ("config", "secondaryWorkerConfig", "instanceFlexibilityPolicy", "instanceSelectionList")
-    if machine_type and machine_type is not UNKNOWN and not lookup(body, choices):
+    if machine_type and not lookup(body, choices):
         put(body, choices, [{"machineTypes": [machine_type]}])
     return body
 
@@ -52,7 +52,7 @@ def resize(request: PatchRequest) -> Steps:
     update = request.transition
     if update.private[JUST_IMPORTED] and paths.POLICY_URI.of(update.planned):
         return []
-    time = _with_drain(update.planned["graceful_decommission_timeout"])
+    time = _with_drain(as_text(update.planned["graceful_decommission_timeout"]))
     return [request.step()._replace(seconds=time), _wait_for_secondaries()]
 
 
@@ -74,12 +74,12 @@ def _wait_for_secondaries() -> Wait:
 def schedule(request: PatchRequest) -> Steps:
     """A lifetime and its end are one setting, so clearing one must not undo setting the other."""
     update, changes = request.transition, {change.field.name: change for change in request.changes}
-    planned, ends = first(paths.LIFECYCLE.of(update.planned)), {}
+    planned, ends = paths.LIFECYCLE.block(update.planned), {}
     for lifetime, end in paths.LIFETIMES.items():
         if planned.get(lifetime):
             cleared = changes.pop(end, None)
             if cleared and lifetime in changes and not changes[lifetime].old:
-                ends[lifetime] = cleared.old
+                ends[lifetime] = as_text(cleared.old)
         elif planned.get(end):
             changes.pop(lifetime, None)
 
@@ -103,7 +103,7 @@ def _ends_at(live: Json, lifetime: Change, end: str) -> bool:
     created, ends = instant(dig(live, "statusHistory.stateStartTime") or ""), instant(end)
     if not created or not ends:
         return False
-    return abs((ends - created).total_seconds() - (seconds(lifetime.new) or 0)) < _CLOCK_TOLERANCE_SECONDS
+    return abs((ends - created).total_seconds() - (seconds(as_text(lifetime.new)) or 0)) < _CLOCK_TOLERANCE_SECONDS
 
 
 def status(_: Transition, live: Json, wanted: str) -> Steps:
@@ -116,13 +116,13 @@ def refuse_status_change(update: Transition, status: str, needed: str) -> Proble
 
 
 def delete(cluster: Transition) -> Steps:
-    drain = cluster.planned["graceful_termination_timeout"]
+    drain = as_text(cluster.planned["graceful_termination_timeout"])
     # With the uuid, Google refuses to delete a newer cluster of the same name.
     query = {"clusterUuid": cluster.planned["cluster_uuid"] or None, "gracefulTerminationTimeout": drain or None}
     return [Delete(query, seconds=_with_drain(drain))]
 
 
-def _with_drain(drain: str | None) -> float:
+def _with_drain(drain: str) -> float:
     """The least time to wait, when running work is given this long to finish."""
-    length = seconds(drain or "")
+    length = seconds(drain)
     return length + _SECONDS_AFTER_A_DRAIN if length else 0

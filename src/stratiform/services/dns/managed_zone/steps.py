@@ -10,7 +10,7 @@ from stratiform.engine.steps import Delete, Expansion, Step, Steps
 from stratiform.services.dns.changes import Edit, Zone, body_of, is_zones_own
 from stratiform.services.dns.checks import listed
 from stratiform.services.dns.managed_zone.methods import CHANGE
-from stratiform.values import Json, Problem
+from stratiform.values import Json, Problem, as_text
 
 
 def put(request: PatchRequest) -> Steps:
@@ -58,4 +58,4 @@ def _explain_not_empty(lookup: Lookup, failure: Problem) -> Problem | None:
 def _records(lookup: Lookup) -> list[Json]:
     """The record sets that keep the zone from being deleted."""
     records = lookup.api.items(f"{lookup.path}/rrsets", "rrsets")
-    return [record for record in records if not is_zones_own(record, lookup.state["dns_name"])]
+    return [record for record in records if not is_zones_own(record, as_text(lookup.state["dns_name"]))]

@@ -7,7 +7,7 @@ from stratiform.services.dns.fields import BY_CHANGE, planned_values, shorten_zo
 from stratiform.services.dns.ownership import Ownership
 from stratiform.services.dns.record_set import checks, paths, steps
 from stratiform.services.dns.record_set.fields import RECORD_SET
-from stratiform.values import Json, State, clone, lookup
+from stratiform.values import Json, State, as_strings, as_text, lookup
 
 
 class RecordSet(ResourceType):
@@ -32,9 +32,9 @@ class RecordSet(ResourceType):
 
     def adjust_state(self, state: State, reading: Reading) -> None:
         for block, path in paths.value_lists(state):
-            typed = lookup(reading.before, path)
-            if typed and same_values(state["type"], typed, block["rrdatas"] or []):
-                block["rrdatas"] = clone(typed)
+            typed = as_strings(lookup(reading.before, path))
+            if typed and same_values(as_text(state["type"]), typed, as_strings(block["rrdatas"])):
+                block["rrdatas"] = typed
 
     def remember(self, cloud: Lookup, state: State, live: Json) -> PrivateState:
         return Ownership(cloud).after_read([key_of(state)])

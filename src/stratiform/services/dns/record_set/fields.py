@@ -10,8 +10,9 @@ from stratiform.services.dns.codecs import DNS_NAME, NAME, as_sent
 from stratiform.services.dns.fields import BY_CHANGE, MANAGED_ZONE, OVERWRITE, TTL, TYPES
 from stratiform.services.dns.record_set import paths
 from stratiform.services.dns.record_set.rules import doubts, values_suit_the_type
+from stratiform.values import as_text
 
-_VALUES = Codec(encode=lambda values, scope: as_sent(scope.root["type"], values))
+_VALUES = Codec(encode=lambda values, scope: as_sent(as_text(scope.root["type"]), values))
 _BALANCER_TYPE = Codec(decode=lambda value: "" if value == "none" else value)
 _PORT = Check("a port from 1 to 65535", lambda port: port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536)
 _POLICY_RULES = (

@@ -11,9 +11,9 @@ from stratiform.services.dns.codecs import canonical, same_values
 from stratiform.services.dns.fields import BY_CHANGE, planned_values, shorten_zone
 from stratiform.services.dns.ownership import Ownership
 from stratiform.services.dns.records import checks, steps
-from stratiform.services.dns.records.codecs import entries, names_by_key
+from stratiform.services.dns.records.codecs import names_by_key
 from stratiform.services.dns.records.fields import DEFAULT_TTL, RECORDS
-from stratiform.values import UNKNOWN, Json, State, clone
+from stratiform.values import UNKNOWN, Json, State, as_map, as_strings, as_text, clone, dig
 
 _MIXED_TTLS = -1
 """The `ttl` in state while the live records disagree. No configuration equals it, so the next plan evens them out."""
@@ -31,14 +31,15 @@ class Records(ResourceType):
 
     def adjust_plan(self, planned: State, proposal: Proposal) -> None:
         shorten_zone(planned, proposal.config)
-        wanted, stored = proposal.config["records"], entries(proposal.prior)
+        wanted, stored = proposal.config["records"], as_map(dig(proposal.prior, "records"))
         if wanted is None:
             planned["records"] = clone(stored)
         elif wanted is not UNKNOWN:
-            planned["records"], spellings = {}, {canonical(name): name for name in stored}
-            for typed, values in wanted.items():
-                name = spellings.get(canonical(typed), typed)
-                planned["records"][name] = planned_values(planned["type"], values, stored.get(name))
+            spellings = {canonical(name): name for name in stored}
+            named = {spellings.get(canonical(name), name): values for name, values in as_map(wanted).items()}
+            planned["records"] = {
+                name: planned_values(planned["type"], values, stored.get(name)) for name, values in named.items()
+            }
 
     def fetch(self, lookup: Lookup) -> Json | None:
         """The live record set of each name that it owns, by key. It is gone when they all are, or its zone is."""
@@ -66,8 +67,8 @@ class Records(ResourceType):
             records = {each["name"]: each["rrdatas"] for each in reading.live.values()}
         for key, name in names_by_key(state).items():
             if record := reading.live.get(key):
-                typed, values = state["records"][name], record.get("rrdatas", [])
-                records[name] = typed if typed and same_values(state["type"], typed, values) else values
+                typed, values = as_strings(as_map(state["records"])[name]), record.get("rrdatas", [])
+                records[name] = typed if typed and same_values(as_text(state["type"]), typed, values) else values
         state["records"] = records
         if ttls := {record.get("ttl", 0) for record in reading.live.values()}:
             state["ttl"] = ttls.pop() if len(ttls) == 1 else _MIXED_TTLS

@@ -2,30 +2,24 @@
 
 from stratiform.services.dns.changes import key_of
 from stratiform.services.dns.codecs import as_sent, canonical
-from stratiform.values import Json, State, Value
-
-
-def entries(state: State | None) -> dict[str, Value]:
-    """The map, which is empty while it is null or unknown."""
-    records = state and state["records"]
-    return records if isinstance(records, dict) else {}
+from stratiform.values import Json, State, as_map, as_strings, as_text
 
 
 def names_by_key(state: State) -> dict[str, str]:
     """From the key of each record set to its name as the map spells it."""
-    return {key_of({"name": name, "type": state["type"]}): name for name in entries(state)}
+    return {key_of({"name": name, "type": state["type"]}): name for name in as_map(state.get("records"))}
 
 
 def record_sets(state: State) -> dict[str, Json]:
     """The record sets by key, as the API spells them."""
-    record_type, values = state["type"], entries(state)
+    record_type, values = state["type"], as_map(state["records"])
     return {
         key: Json(
             {
                 "name": canonical(name),
                 "type": record_type,
                 "ttl": state["ttl"],
-                "rrdatas": as_sent(record_type, values[name]),
+                "rrdatas": as_sent(as_text(record_type), as_strings(values[name])),
             }
         )
         for key, name in names_by_key(state).items()
