@@ -2,6 +2,7 @@
 
 import pprint
 from collections.abc import Iterator
+from typing import Any
 
 import jinja2
 import yaml
@@ -12,7 +13,7 @@ from stratiform.ansible.tasks import arguments
 from stratiform.ansible.wording import reworded
 from stratiform.catalog import RESOURCES, short_name
 from stratiform.schema import Field, Kind, Resource
-from stratiform.values import Json, Value, put
+from stratiform.values import Json, put
 
 FOLDER = "ansible_collections/stratiform/gcp"
 _MODULE = "module.py.j2"
@@ -43,11 +44,11 @@ def collection(notice: str) -> dict[str, str]:
     return files
 
 
-def _modules(resource: Resource) -> Iterator[dict[str, Value]]:
+def _modules(resource: Resource) -> Iterator[dict[str, Any]]:
     name, keys = short_name(resource.name), options.returned(resource, resource.fields)
     what = resource.name
     identity = {each: f"my-{each.replace('_', '-')}" for each in resource.path_arguments}
-    naming: dict[str, Value] = {}
+    naming: dict[str, Any] = {}
     for each, value in identity.items():
         put(Json(naming), resource.copied_from.get(each, each).split("."), value)
     yield _module(
@@ -96,9 +97,9 @@ def _module(
     summary: str,
     description: list[str],
     own: options.Options,
-    examples: dict[str, dict[str, Value]],
+    examples: dict[str, dict[str, Any]],
     returns: options.Options,
-) -> dict[str, Value]:
+) -> dict[str, Any]:
     attributes = {"check_mode": {"description": "It reports what would change, and writes nothing.", "support": "full"}}
     if function == "manage":
         attributes["diff_mode"] = {"description": "It shows the options before and after.", "support": "full"}
@@ -122,11 +123,11 @@ def _module(
     }
 
 
-def _returned(description: str, type_name: str, **more: Value) -> dict[str, Value]:
+def _returned(description: str, type_name: str, **more: object) -> dict[str, Any]:
     return {"description": description, "returned": "success", "type": type_name, **more}
 
 
-def _required(fields: tuple[Field, ...]) -> dict[str, Value]:
+def _required(fields: tuple[Field, ...]) -> dict[str, Any]:
     """For an example: the required arguments, each taken from a variable."""
     return {
         field.name: _required(field.fields) if field.kind is Kind.BLOCK else f"{{{{ my_{field.name} }}}}"
@@ -135,7 +136,7 @@ def _required(fields: tuple[Field, ...]) -> dict[str, Value]:
     }
 
 
-def _for_the_inventory(name: str, option: dict[str, Value]) -> dict[str, Value]:
+def _for_the_inventory(name: str, option: dict[str, Any]) -> dict[str, Any]:
     """A plugin's options are read from their documentation, which has fewer types."""
     documented = options.documentation({name: option})[name]
     variables = {"env": [{"name": f"GCP_{name.upper()}"}]} if name in options.FROM_ENVIRONMENT else {}
@@ -152,7 +153,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def _yaml(value: Value) -> str:
+def _yaml(value: object) -> str:
     """For the inside of a raw, triple-quoted string."""
     text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, width=_WIDTH).rstrip()
     if '"""' in text:

@@ -1,19 +1,20 @@
 """The hosts of the inventory plugin: the nodes of Dataproc clusters."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from stratiform.ansible.signing_in import provider_for
 from stratiform.ansible.wording import message
 from stratiform.catalog import RESOURCES
 from stratiform.engine import Session
 from stratiform.engine.finding import find_every
-from stratiform.values import Problem, State, Value
+from stratiform.values import Problem, State, as_map, as_text
 
-Host = dict[str, Value]
+Host = dict[str, Any]
 _CLUSTER = "google_dataproc_cluster"
 
 
-def hosts(options: Mapping[str, Value]) -> dict[str, Host]:
+def hosts(options: Mapping[str, Any]) -> dict[str, Host]:
     """Each node's groups and variables, by its name in the inventory."""
     kind = RESOURCES[_CLUSTER]
     try:
@@ -39,9 +40,9 @@ def _nodes(cluster: State, hostname: str) -> Iterator[tuple[str, Host]]:
         "labels": cluster["effective_labels"] or {},
         **{name: cluster[name] for name in ("project", "region", "status")},
     }
-    group = f"cluster_{cluster['name'].replace('-', '_')}"
-    for name, node in (cluster["nodes"] or {}).items():
-        facts = {"name": name, **shared, **node}
+    group = f"cluster_{as_text(cluster['name']).replace('-', '_')}"
+    for name, node in as_map(cluster["nodes"]).items():
+        facts = {"name": name, **shared, **as_map(node)}
         variables = {f"dataproc_{key}": value for key, value in facts.items()}
-        variables["ansible_host"] = node["external_ip"] or node["internal_ip"]
-        yield facts[hostname], {"groups": ["dataproc", group, f"role_{node['role']}"], "variables": variables}
+        variables["ansible_host"] = facts["external_ip"] or facts["internal_ip"]
+        yield as_text(facts[hostname]), {"groups": ["dataproc", group, f"role_{facts['role']}"], "variables": variables}

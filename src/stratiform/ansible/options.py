@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from stratiform.ansible.signing_in import AUTH_KINDS, SETTINGS
 from stratiform.ansible.tasks import arguments
@@ -12,9 +13,8 @@ from stratiform.engine.exporting import exported
 from stratiform.engine.finding import REGIONS
 from stratiform.engine.provider import VARIABLES
 from stratiform.schema import REPLACE, SERVER, Field, FromProvider, Kind, Patch, Read, Resource
-from stratiform.values import Value
 
-Options = dict[str, dict[str, Value]]
+Options = dict[str, dict[str, Any]]
 """By name, each option's documentation, with `no_log` for a secret."""
 
 _TYPES = {Kind.TEXT: "str", Kind.INTEGER: "int", Kind.NUMBER: "float", Kind.FLAG: "bool"}
@@ -93,7 +93,7 @@ def returned(resource: Resource, fields: tuple[Field, ...]) -> Options:
     return keys
 
 
-def argument_spec(options: Mapping[str, dict[str, Value]]) -> Options:
+def argument_spec(options: Mapping[str, dict[str, Any]]) -> Options:
     spec = {}
     for name, option in options.items():
         spec[name] = {key: value for key, value in option.items() if key not in ("description", "suboptions", "no_log")}
@@ -104,7 +104,7 @@ def argument_spec(options: Mapping[str, dict[str, Value]]) -> Options:
     return spec
 
 
-def documentation(options: Mapping[str, dict[str, Value]]) -> Options:
+def documentation(options: Mapping[str, dict[str, Any]]) -> Options:
     documented = {}
     for name, option in options.items():
         documented[name] = {key: value for key, value in option.items() if key != "no_log"}
@@ -119,11 +119,11 @@ def markup(text: str) -> str:
     return re.sub("`([^`]+)`", lambda code: f'"{code[1]}"' if ")" in code[1] else f"C({code[1]})", text)
 
 
-def _own(type_name: str, *description: str, **more: Value) -> dict[str, Value]:
+def _own(type_name: str, *description: str, **more: object) -> dict[str, Any]:
     return {"description": list(description), "type": type_name, **more}
 
 
-def _typed(field: Field, description: list[str]) -> dict[str, Value]:
+def _typed(field: Field, description: list[str]) -> dict[str, Any]:
     option = _own(_TYPES[field.kind], *map(markup, description))
     if option["type"] == "list":
         option["elements"] = "dict" if field.fields else "str" if field.element == "string" else "raw"

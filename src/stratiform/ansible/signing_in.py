@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
 from stratiform.ansible.wording import AnsibleRemedies
 from stratiform.engine import PROVIDER, Provider
 from stratiform.engine.configuration import configuration
 from stratiform.engine.validate import validate
-from stratiform.values import Problem, Value
+from stratiform.values import Problem
 
 SETTINGS = (
     "access_token",
@@ -27,7 +28,7 @@ AUTH_KINDS = {"application": (), "serviceaccount": _KEYS, "accesstoken": ("acces
 """Each way to sign in, with the options that may hold its secret."""
 
 
-def provider_for(options: Mapping[str, Value]) -> Provider:
+def provider_for(options: Mapping[str, Any]) -> Provider:
     """With an `auth_kind`, only its own options count, since the others may have come from the environment."""
     auth_kind = options.get("auth_kind")
     secrets = AUTH_KINDS[auth_kind] if auth_kind else (*_KEYS, "access_token")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
+from typing import Any
 
 from stratiform.ansible.signing_in import provider_for
 from stratiform.ansible.wording import message, reworded
@@ -12,9 +13,9 @@ from stratiform.engine.finding import find_every
 from stratiform.engine.stateless import carry_out, preview, preview_removal
 from stratiform.engine.steps import actions
 from stratiform.schema import Field, Resource
-from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, clone, dig
+from stratiform.values import Diagnostic, Diagnostics, Problem, State, Value, as_map, clone, dig
 
-Options = Mapping[str, Value]
+Options = Mapping[str, Any]
 Result = dict[str, Value]
 _UNKNOWN = "(known after the change)"
 
@@ -81,7 +82,7 @@ def arguments(fields: tuple[Field, ...]) -> list[Field]:
     return [field for field in fields if not field.output and field.path != "id"]
 
 
-def _remove_blocks(wanted: dict[str, Value], paths: Iterable[str]) -> None:
+def _remove_blocks(wanted: dict[str, Any], paths: Iterable[str]) -> None:
     """The engine removes a block that is an empty list, which Ansible does not accept for a dictionary."""
     for path in paths:
         if dig(wanted, path):
@@ -114,7 +115,7 @@ def _shown(resource: Resource, state: State | None) -> Value:
 
     if not state:
         return {}
-    shown = pruned(resource.fields, export(resource, state, _UNKNOWN))
+    shown = as_map(pruned(resource.fields, export(resource, state, _UNKNOWN)))
     status = resource.status_argument
     return shown | ({status: state[status]} if status and isinstance(state[status], str) and state[status] else {})
 

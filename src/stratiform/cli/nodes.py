@@ -14,7 +14,7 @@ from stratiform.catalog import DATA_SOURCES, RESOURCES
 from stratiform.cli.progress import progress
 from stratiform.engine import Provider, Session
 from stratiform.engine.identity import parse_id
-from stratiform.values import Problem, State
+from stratiform.values import Problem, State, as_map, as_text
 
 Nodes = dict[str, State]
 _TYPE = "google_dataproc_cluster"
@@ -31,15 +31,16 @@ def look_up(cluster: str, project: str, region: str) -> Nodes:
         if not where.get(name) and not session.provider.settings[name]:
             raise Problem(f"No {name} is set", f"give --{name}, or set GOOGLE_{name.upper()}.")
     with progress(f"Reading {where['name']}"):
-        nodes: Nodes = DATA_SOURCES[_TYPE].read(session, where)["nodes"]
-    return nodes
+        nodes = as_map(DATA_SOURCES[_TYPE].read(session, where)["nodes"])
+    return {name: State(as_map(node)) for name, node in nodes.items()}
 
 
 def show(nodes: Nodes, form: str) -> None:
     nodes = dict(sorted(nodes.items(), key=lambda item: (_ROLES.index(item[1]["role"]), len(item[0]), item[0])))
     if form == "table":
         columns = {"role": "Role", "zone": "Zone", "internal_ip": "Internal IP", "external_ip": "External IP"}
-        print_table(["Node", *columns.values()], ([name, *map(node.get, columns)] for name, node in nodes.items()))
+        rows = ([name, *(as_text(node.get(column)) for column in columns)] for name, node in nodes.items())
+        print_table(["Node", *columns.values()], rows)
     else:
         sys.stdout.writelines(f"{line}\n" for line in _FORMS[form](nodes))
 
@@ -76,7 +77,7 @@ def _ansible(nodes: Nodes) -> Iterator[str]:
         for name, node in nodes.items():
             if node["role"] == role:
                 variables = {"ansible_host": _reachable(node), "internal_ip": node["internal_ip"], "zone": node["zone"]}
-                yield " ".join([name, *(f"{key}={shlex.quote(value)}" for key, value in variables.items())])
+                yield " ".join([name, *(f"{key}={shlex.quote(as_text(value))}" for key, value in variables.items())])
 
 
 _FORMS: dict[str, Callable[[Nodes], Iterator[str]]] = {

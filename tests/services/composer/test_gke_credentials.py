@@ -3,7 +3,9 @@ import base64
 import pytest
 from cryptography import x509
 
-from stratiform.values import Problem, dig
+from stratiform.engine import Provider, Session
+from stratiform.services.composer.gke_credentials import GkeCredentials
+from stratiform.values import UNKNOWN, Problem, dig
 from tests.services.composer.environments import (
     ACCOUNT,
     CREDENTIALS,
@@ -48,3 +50,9 @@ def test_credentials_say_why_there_are_none(driver, sandbox):
     assert "Only Composer 1 and 2 put a cluster in your project" in refusal("three")
     sandbox.fault(path=GKE, action="error", status=403)
     assert "needs the permission container.clusters.get" in refusal("two")
+
+
+@pytest.mark.parametrize("name", [None, UNKNOWN])
+def test_a_null_or_unknown_environment_is_an_invalid_id(sandbox, name):
+    with pytest.raises(Problem, match="Invalid id"):
+        GkeCredentials().read(Session(Provider({}, sandbox.environment)), {"environment": name})

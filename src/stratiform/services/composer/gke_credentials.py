@@ -9,7 +9,7 @@ from stratiform.schema import Declaration, text
 from stratiform.services.composer.environment import gke
 from stratiform.services.composer.environment.fields import ENVIRONMENT
 from stratiform.services.composer.environment.image import live_generation
-from stratiform.values import Json, Problem, State, dig
+from stratiform.values import Json, Problem, State, as_text, dig
 
 _HERE = ("environment",)
 
@@ -31,20 +31,20 @@ class GkeCredentials(Reader):
     declaration = CREDENTIALS
 
     def read(self, session: Session, config: State) -> State:
-        where = locate(ENVIRONMENT, session.provider.settings, parse_id(ENVIRONMENT, config["environment"]))
+        where = locate(ENVIRONMENT, session.provider.settings, parse_id(ENVIRONMENT, as_text(config["environment"])))
         live = session.client("composer").find(path_to(ENVIRONMENT.path, where))
         if live is None:
             detail = f"{where['id']} does not exist. If this configuration creates it, refer to the resource's `id`."
             raise Problem("Not found", detail, _HERE)
         path = gke.cluster_of(live)
         if path is None:
-            raise _no_cluster(where["id"], live)
+            raise _no_cluster(as_text(where["id"]), live)
         try:
             cluster = gke.read(session.client("container"), path)
         except ApiError as error:
             detail = f"{error.detail}\n\nReading it needs the permission {gke.PERMISSION}."
             raise Problem("Could not read the GKE cluster", detail, _HERE) from None
-        authority = dig(cluster, "gke_master_auth.cluster_ca_certificate")
+        authority = as_text(dig(cluster, "gke_master_auth.cluster_ca_certificate"))
         if not cluster["gke_endpoint"] or not authority:
             raise Problem("The GKE cluster is not ready", f"{path} has no endpoint or no certificate yet.", _HERE)
         return State(

@@ -15,7 +15,7 @@ from stratiform.services.composer.environment.image import (
     is_newer_airflow_major,
 )
 from stratiform.services.composer.environment.private import PUBLIC
-from stratiform.values import Diagnostic, Problem, dig, error, first, known, warning
+from stratiform.values import Diagnostic, Problem, dig, error, known, warning
 
 _NEEDS_AN_ACCOUNT = "Google refuses to create an environment that names no service account."
 
@@ -106,7 +106,7 @@ def check_downgrade(lookup: Lookup, plan: Plan) -> None:
 
 
 def _still_public(plan: Plan) -> Iterator[Diagnostic]:
-    given, stored = (first(paths.PRIVATE.of(each)) for each in (plan.config, plan.prior))
+    given, stored = paths.PRIVATE.block(plan.config), paths.PRIVATE.block(plan.prior)
     if not plan.private[PUBLIC] or not given:
         return
     # Generated configuration and ignored changes both repeat the stored block, with null for some of its blanks.
@@ -129,7 +129,7 @@ def _incomplete_connection(plan: Plan) -> Iterator[Diagnostic]:
     """Errors for half a connection, or for two. Google reports both ways, so both may be written if neither changes."""
     given = {each: each.of(plan.config) for each in (paths.NETWORK, paths.SUBNETWORK, paths.ATTACHMENT)}
     changed = [each.path for each, value in given.items() if value and _is_new(plan, each)]
-    if not changed or not known(given):
+    if not changed or not known(list(given.values())):
         return
     network, subnetwork, attachment = given.values()
     if attachment and (network or subnetwork):

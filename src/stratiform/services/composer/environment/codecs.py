@@ -5,14 +5,14 @@ from stratiform.schema.codecs import by, expand_link, link, own_place, renamed, 
 from stratiform.schema.spelling import last_segment
 from stratiform.services.composer.environment import paths
 from stratiform.services.composer.environment.image import generation
-from stratiform.values import Json, State, dig, known
+from stratiform.values import Json, State, as_text, dig
 
 PATH = "projects/{project}/locations/{region}/environments/{name}"
 
 
 def _zonal_machine_type(machine_type: str, scope: Scope) -> str:
-    zone = scope.siblings["zone"]
-    place = {**scope.place, "zone": last_segment(zone)} if zone and known(zone) else scope.place
+    zone = as_text(scope.siblings["zone"])
+    place = {**scope.place, "zone": last_segment(zone)} if zone else scope.place
     return expand_link(machine_type, "zones/{zone}/machineTypes", place)
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Lookup, Plan
-from stratiform.schema import Attribute
 from stratiform.schema.codecs import expand_link
 from stratiform.schema.spelling import last_segment, region_of, relative, segment_after
 from stratiform.services.common.machines import check_machine
@@ -20,7 +19,7 @@ from stratiform.services.composer.environment.image import (
     live_generation,
     same_image,
 )
-from stratiform.values import UNKNOWN, Json, State, Value, amended, dig, first, known
+from stratiform.values import Json, State, amended, as_text, dig, known
 
 _IMAGES_NAMED = 3
 
@@ -33,30 +32,25 @@ def check_create(lookup: Lookup, plan: Plan) -> None:
                 look(lookup, plan)
 
 
-def _given(plan: Plan, argument: Attribute) -> Value:
-    """The configured value, or None if there is none to go by."""
-    value = argument.of(plan.config)
-    return value if value and value is not UNKNOWN else None
-
-
 def _zones(lookup: Lookup, plan: Plan) -> None:
     region = lookup.state["region"]
     for argument in (paths.ZONE, paths.DATABASE_ZONE):
-        if (zone := _given(plan, argument)) and region_of(zone) != region:
+        if (zone := argument.text(plan.config)) and region_of(zone) != region:
             detail = f"{last_segment(zone)} is not a zone of {region}, where the environment is. Use one that is."
             lookup.diagnostics.error("The zone is in another region", detail, argument.path)
-    if machine_type := _given(plan, paths.MACHINE_TYPE):
-        zone = paths.ZONE.of(plan.config) or segment_after(machine_type, "zones")
-        check_machine(lookup, machine_type, paths.MACHINE_TYPE.path, zone=zone, region=region)
+    if machine_type := paths.MACHINE_TYPE.text(plan.config):
+        # An unknown zone skips the check, while a blank one widens it to the region.
+        where = paths.ZONE.of(plan.config) or segment_after(machine_type, "zones")
+        check_machine(lookup, machine_type, paths.MACHINE_TYPE.path, zone=where, region=region)
 
 
 def _subnet(lookup: Lookup, plan: Plan) -> None:
     region = lookup.state["region"]
     endpoint = paths.CONNECTION_SUBNETWORK
-    check_subnet(lookup, _given(plan, endpoint), endpoint.path, region=region)
+    check_subnet(lookup, endpoint.text(plan.config), endpoint.path, region=region)
     path = paths.SUBNETWORK.path
-    private = bool(first(paths.PRIVATE.of(plan.config)))
-    network = _given(plan, paths.NETWORK)
+    private = bool(paths.PRIVATE.block(plan.config))
+    network = paths.NETWORK.text(plan.config)
     subnet = check_subnet(
         lookup, paths.SUBNETWORK.of(plan.config), path, region=region, network=network, internal_only=private
     )
@@ -69,7 +63,7 @@ def _subnet(lookup: Lookup, plan: Plan) -> None:
     ranges.check_against(plan.config, subnet.get("ipCidrRange"), f"the range of the subnet {name}", lookup.diagnostics)
     offered = [entry.get("rangeName", "") for entry in subnet.get("secondaryIpRanges") or ()]
     for argument in paths.SECONDARY_RANGES:
-        if (wanted := _given(plan, argument)) and wanted not in offered:
+        if (wanted := argument.text(plan.config)) and wanted not in offered:
             detail = f"{name} has {', '.join(offered) or 'none'}. Unless this apply adds {wanted}, the create fails."
             lookup.diagnostics.warn("The subnet lacks that secondary range", detail, argument.path)
 
@@ -79,7 +73,7 @@ def _neighbours(lookup: Lookup, plan: Plan) -> None:
     network = paths.NETWORK.of(plan.config) or "default"
     if generation(plan.config) == 3 or not known([network, lookup.state["name"]]) or not ranges.configured(plan.config):
         return
-    network = expand_link(network, "global/networks", lookup.place)
+    network = expand_link(as_text(network), "global/networks", lookup.place)
     itself = {lookup.resource.path.format_map(lookup.state), dig(plan.replaced, "id")}
     # On a shared VPC, the host project is the only other one that can be known from here.
     for project in dict.fromkeys([lookup.state["project"], segment_after(network, "projects")]):
@@ -92,7 +86,7 @@ def _neighbours(lookup: Lookup, plan: Plan) -> None:
 
 
 def _account(lookup: Lookup, plan: Plan) -> None:
-    email = last_segment(_given(plan, paths.ACCOUNT) or "")
+    email = last_segment(paths.ACCOUNT.text(plan.config))
     # Only an account that a user made is sure to be readable in the project that its email names.
     project = email.partition("@")[2].removesuffix(".iam.gserviceaccount.com")
     if not project or "." in project:
@@ -110,7 +104,7 @@ def _account(lookup: Lookup, plan: Plan) -> None:
 
 
 def _image(lookup: Lookup, plan: Plan) -> None:
-    wanted = _given(plan, paths.IMAGE)
+    wanted = paths.IMAGE.text(plan.config)
     listed = _list(lookup, lookup.state, "imageVersions", Json({"includePastReleases": "true"})) if wanted else []
     offered = [image.get("imageVersionId", "") for image in listed if not image.get("creationDisabled")]
     # The list may lack some past releases, so an exact one is doubted only if it is listed as closed, or is too new.

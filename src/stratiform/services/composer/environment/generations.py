@@ -6,7 +6,7 @@ from stratiform.schema import Attribute
 from stratiform.services.composer.environment import paths
 from stratiform.services.composer.environment.image import generation
 from stratiform.services.composer.environment.paths import in_config
-from stratiform.values import UNKNOWN, Problem, State, Value
+from stratiform.values import Problem, State, Value, is_set
 
 _ENFORCED = {
     in_config("enable_private_environment"): (3,),
@@ -48,14 +48,14 @@ _ALWAYS_SO = {paths.PYTHON_VERSION: "3", paths.RESILIENCE_MODE: "STANDARD_RESILI
 def _holds_something(value: Value) -> bool:
     if isinstance(value, list | dict):
         return any(map(_holds_something, value.values() if isinstance(value, dict) else value))
-    return bool(value) and value is not UNKNOWN
+    return is_set(value)
 
 
 def _given(config: State, argument: Attribute) -> bool:
     value = argument.of(config)
     if argument == paths.PRIVATE:
         # This block makes an environment private just by being there.
-        return isinstance(value, list) and bool(value)
+        return is_set(value)
     return _holds_something(value) and value != _ALWAYS_SO.get(argument)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stratiform.schema import Codec
 from stratiform.schema.checks import matches
 from stratiform.services.composer.environment import paths
-from stratiform.values import Json, State, Value, dig
+from stratiform.values import Json, State, Value, as_text, dig
 
 _NUMBER = "[0-9]{1,9}"
 _FORM = (
@@ -26,7 +26,7 @@ class Image(NamedTuple):
 
 
 def parse(version: Value) -> Image | None:
-    found = re.fullmatch(_FORM, version) if isinstance(version, str) else None
+    found = re.fullmatch(_FORM, as_text(version))
     return Image(*(tuple(map(int, part.split("."))) if part else () for part in found.groups())) if found else None
 
 

@@ -8,7 +8,7 @@ from stratiform.schema import Attribute
 from stratiform.schema.checks import CIDR
 from stratiform.services.composer.environment import paths
 from stratiform.services.composer.environment.codecs import is_private
-from stratiform.values import Diagnostics, Json, State, Value, dig
+from stratiform.values import Diagnostics, Json, State, dig
 
 Range = ipaddress.IPv4Network | ipaddress.IPv6Network
 
@@ -23,12 +23,12 @@ _PRIVATE_RANGES = {
 }
 
 
-def _parse(value: Value) -> Range | None:
-    return ipaddress.ip_network(value) if isinstance(value, str) and CIDR.passes(value) else None
+def _parse(cidr: str | None) -> Range | None:
+    return ipaddress.ip_network(cidr) if cidr and CIDR.passes(cidr) else None
 
 
 def configured(config: State) -> dict[Attribute, Range]:
-    return {name: found for name in _ARGUMENTS if (found := _parse(name.of(config)))}
+    return {name: found for name in _ARGUMENTS if (found := _parse(name.text(config)))}
 
 
 def _short(argument: str) -> str:
@@ -43,7 +43,7 @@ def check_each_other(config: State, diagnostics: Diagnostics) -> None:
             diagnostics.error("Address ranges overlap", detail, other.path)
 
 
-def check_against(config: State, taken: Value, holder: str, diagnostics: Diagnostics) -> None:
+def check_against(config: State, taken: str | None, holder: str, diagnostics: Diagnostics) -> None:
     """Warn of each configured range that overlaps a taken one. It is no error, since this apply may free that one."""
     theirs = _parse(taken)
     for argument, ours in configured(config).items():
@@ -55,7 +55,7 @@ def check_against(config: State, taken: Value, holder: str, diagnostics: Diagnos
             diagnostics.warn("An address range is in use", detail, argument.path)
 
 
-def held_by(neighbour: Json) -> Iterator[tuple[str, Value]]:
+def held_by(neighbour: Json) -> Iterator[tuple[str, str | None]]:
     """What each range is for, and the range. A public environment reports private ranges that it does not use."""
     for use, key in _CLUSTER_RANGES.items():
         yield use, dig(neighbour, f"config.nodeConfig.ipAllocationPolicy.{key}CidrBlock")

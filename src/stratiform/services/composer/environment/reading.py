@@ -5,7 +5,7 @@ from stratiform.services.composer.environment import gke, paths
 from stratiform.services.composer.environment.codecs import is_private
 from stratiform.services.composer.environment.image import live_generation
 from stratiform.services.composer.environment.private import PUBLIC
-from stratiform.values import Json, State, first
+from stratiform.values import Json, State, as_map, first
 
 _UNUSABLE = {
     "ERROR": "Airflow cannot be used, and Google may refuse updates. If it does not recover, {replace}.",
@@ -14,7 +14,7 @@ _UNUSABLE = {
 
 
 def adjust_state(state: State, reading: Reading) -> None:
-    installed, pending = paths.PACKAGES.of(state) or {}, state[paths.PENDING] or {}
+    installed, pending = as_map(paths.PACKAGES.of(state)), as_map(state[paths.PENDING])
     state[paths.PENDING] = {name: specifier for name, specifier in pending.items() if installed.get(name) != specifier}
     # One API object holds both generations' privacy settings, and each generation has its own arguments for it.
     config, major = first(state["config"]), live_generation(reading.live)

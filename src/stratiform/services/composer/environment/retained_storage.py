@@ -6,13 +6,12 @@ from stratiform.engine import PrivateState
 from stratiform.engine.private_state import FILLED
 from stratiform.services.composer.environment import paths
 from stratiform.services.composer.environment.image import generation
-from stratiform.values import Diagnostic, State, warning
+from stratiform.values import Diagnostic, State, as_text, warning
 
 
 def retained_storage(state: State, private: PrivateState) -> Diagnostic | None:
     """The warning for a deleted environment. It tells how to delete a bucket only if Composer made it for this one."""
-    folder = paths.DAG_FOLDER.of(state) or ""
-    bucket = paths.BUCKET.of(state) or folder.removeprefix("gs://").partition("/")[0]
+    bucket = paths.BUCKET.text(state) or paths.DAG_FOLDER.text(state).removeprefix("gs://").partition("/")[0]
     notes = []
     if bucket:
         note = f"The bucket gs://{bucket} still holds its DAGs, plugins, data and logs, and is still billed."
@@ -22,7 +21,7 @@ def retained_storage(state: State, private: PrivateState) -> Diagnostic | None:
     if generation(state) == 2:
         notes.append(
             "The persistent disk of its task queue may remain too, and would block the project's teardown. Look for "
-            f"it with `gcloud compute disks list --project {shlex.quote(state['project'])} "
+            f"it with `gcloud compute disks list --project {shlex.quote(as_text(state['project']))} "
             "--filter='name~pvc- AND -users:*'`."
         )
     summary = f"Deleting the environment {state['name']} left storage behind"

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from stratiform.schema.checks import CIDR, Check, liftable, matches
 from stratiform.schema.spelling import instant, last_segment, segment_after
-from stratiform.values import Doubt, Key, Problem, State, Value, known
+from stratiform.values import Doubt, Key, Problem, State, as_map, as_text
 
 _RESERVED_VARIABLES = {
     "AIRFLOW_HOME",
@@ -66,15 +66,11 @@ RECURRENCE = liftable(
 )
 
 
-def _keys(value: Value) -> list[str]:
-    return list(value) if isinstance(value, dict) else []
-
-
 # The next two are rules, not checks, because a check's message quotes the value and these may be secrets.
 
 
 def variable_names(software: State) -> Iterator[Problem]:
-    for name in _keys(software["env_variables"]):
+    for name in as_map(software["env_variables"]):
         if name in _RESERVED_VARIABLES:
             advice = "is reserved by Composer. Choose another name."
         elif re.fullmatch(r"AIRFLOW__[A-Z0-9_]+__[A-Z0-9_]+", name):
@@ -87,19 +83,18 @@ def variable_names(software: State) -> Iterator[Problem]:
 
 
 def override_names(software: State) -> Iterator[Problem]:
-    for name in _keys(software["airflow_config_overrides"]):
+    for name in as_map(software["airflow_config_overrides"]):
         if not re.fullmatch(r"[^-\[\].]+-[^=;.]+", name):
             detail = f'"{name[:80]}" must be a section and an option joined by a hyphen, such as "core-parallelism".'
             yield Problem("Invalid Airflow override", detail, ("airflow_config_overrides", Key(name)))
 
 
 def enough_maintenance(window: State) -> Iterator[Problem]:
-    if not known(window):
+    start, end = instant(as_text(window["start_time"])), instant(as_text(window["end_time"]))
+    recurrence = as_text(window["recurrence"])
+    if not start or not end or not RECURRENCE.passes(recurrence):
         return
-    start, end = instant(window["start_time"] or ""), instant(window["end_time"] or "")
-    if not start or not end or not RECURRENCE.passes(window["recurrence"] or ""):
-        return
-    days = len(set(re.findall(_DAY, window["recurrence"].partition("BYDAY=")[2]))) or 7
+    days = len(set(re.findall(_DAY, recurrence.partition("BYDAY=")[2]))) or 7
     if end - start < _SHORTEST_WINDOW or days * (end - start) < _LEAST_IN_A_WEEK:
         hours = (end - start) / timedelta(hours=1)
         detail = (
@@ -110,12 +105,10 @@ def enough_maintenance(window: State) -> Iterator[Problem]:
 
 
 def machine_type_in_zone(nodes: State) -> Iterator[Problem]:
-    zone, machine_type = nodes["zone"], nodes["machine_type"]
-    if zone and machine_type and known([zone, machine_type]):
-        named = segment_after(machine_type, "zones")
-        if named and named != last_segment(zone):
-            detail = f"`machine_type` is in {named}, but `zone` is {last_segment(zone)}. Give only the type's name."
-            yield Problem("Conflicting arguments", detail, ("machine_type",))
+    zone, named = as_text(nodes["zone"]), segment_after(as_text(nodes["machine_type"]), "zones")
+    if zone and named and named != last_segment(zone):
+        detail = f"`machine_type` is in {named}, but `zone` is {last_segment(zone)}. Give only the type's name."
+        yield Problem("Conflicting arguments", detail, ("machine_type",))
 
 
 def has_members(binding: State) -> Iterator[Problem]:

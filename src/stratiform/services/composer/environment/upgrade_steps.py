@@ -10,7 +10,7 @@ from stratiform.schema import Patch
 from stratiform.services.composer.environment import paths
 from stratiform.services.composer.environment.image import is_downgrade
 from stratiform.services.composer.environment.methods import CHECK_UPGRADE, OVERRIDES, PACKAGES, VARIABLES
-from stratiform.values import Json, Problem
+from stratiform.values import Json, Problem, as_map
 
 _UNTOUCHED = "Nothing was changed."
 
@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
 
 def prepare_upgrade(update: Transition, lookup: Lookup) -> Expanding:
     """Have Google check the upgrade, and send first the other changes that it needs. Raises if it cannot succeed."""
-    image = paths.IMAGE.of(update.planned)
+    image = paths.IMAGE.text(update.planned)
 
     def refusal(reasons: str, outcome: str) -> Problem:
         return Problem(f"The environment cannot be upgraded to {image}", f"{reasons}\n\n{outcome}", paths.IMAGE.path)
@@ -68,7 +68,7 @@ def _steps(update: Transition, patch: Patch) -> list[AnyStep]:
 
 def _changes_a_suspect(update: Transition, build_log: str) -> bool:
     """Whether the update changes a package that the log names. Google cannot check packages before they are sent."""
-    old, new = (paths.PACKAGES.of(state) or {} for state in (update.prior, update.planned))
+    old, new = (as_map(paths.PACKAGES.of(state)) for state in (update.prior, update.planned))
     words = {_canonical(word) for word in re.findall(r"\w(?:[\w.-]*\w)?", build_log)}
     suspects = [name for name in old if _canonical(name) in words]
     return not suspects or any(new.get(name) != old[name] for name in suspects)
