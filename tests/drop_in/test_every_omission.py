@@ -11,7 +11,7 @@ from stratiform.values import UNKNOWN, clone
 from tests.drop_in.harness.case import without_indices
 from tests.drop_in.harness.edits import arguments_of
 from tests.drop_in.test_every_edit import CASES, Cloud
-from tests.support.driver import expand, problems
+from tests.support.driver import Driver, expand, problems
 
 pytestmark = pytest.mark.sweep
 EDITS_ANOTHER = {
@@ -61,3 +61,16 @@ def test_no_unknown_block_and_no_argument_omitted_after_an_import_replaces(sandb
             later, _ = plan(imported, config, imported_and_updated)
             replaced += [f"{path} is still omitted after an update"] * bool(later.replace)
     assert not replaced, "; ".join(replaced)
+
+
+@pytest.mark.parametrize(("service", "case", "arguments"), list(first_uses()))
+def test_a_required_argument_that_is_null_never_replaces(sandbox, service, case, arguments):
+    cloud = Cloud(sandbox, service)
+    case = case._replace(config=cloud.config(case))
+    made = cloud.driver.resource(case.type).apply(case.config)
+    assert not made.errors
+    made.driver = Driver(sandbox.environment)
+    for path in (path for path, field in arguments.items() if field.required and not field.fields):
+        plan = made.plan(case.edited({path: None}).config)
+        assert made.errors or not plan.replace, path
+        assert "a bug of its own" not in made.errors, path

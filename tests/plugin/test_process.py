@@ -93,3 +93,5 @@ def test_validate_needs_no_credentials_and_points_at_the_argument(workspace):
     assert "num_instances = -1 `cluster_config[0].master_config[0].num_instances` must be 1 or 3" in space.fails(
         "validate"
     )
+    space.write(header("stratiform", settings="") + cluster.replace('"c"\nregion', "null\nregion") % "")
+    assert "`name` is required, and it is null" in space.fails("validate")

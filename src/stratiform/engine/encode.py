@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from stratiform.schema import Field, Kind, Scope
-from stratiform.values import UNKNOWN, Json, State, Value, as_list, as_object, put
+from stratiform.values import UNKNOWN, Json, State, Value, known_blocks, put
 
 
 def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], root: State | None = None) -> Json:
@@ -24,7 +24,7 @@ def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], ro
 
 def _encode_value(field: Field, value: Value, scope: Scope) -> Value:
     if field.fields:
-        value = [encode(field.fields, as_object(item), scope.place, scope.root) for item in as_list(value)]
+        value = [encode(field.fields, item, scope.place, scope.root) for _, item in known_blocks(value)]
         if field.kind is Kind.BLOCK:
             if not value:
                 return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stratiform.engine import beta
 from stratiform.engine.clean import clean
 from stratiform.engine.merge import omitted
-from stratiform.schema import Declaration, Field, Kind, Resource
+from stratiform.schema import REPLACE, Declaration, Field, Kind, Resource
 from stratiform.schema.rules import AsWritten, Rule
 from stratiform.values import (
     UNKNOWN,
@@ -45,6 +45,11 @@ def doubts(resource: Resource, config: State) -> list[Doubt]:
 
 
 def _all_problems(declaration: Declaration, config: State) -> Iterator[Problem]:
+    # Terraform lets a required argument be null, as it is when a variable has no value.
+    named_by = declaration.path_arguments if isinstance(declaration, Resource) else ()
+    if missing := [name for name in named_by if declaration.by_path[name].required and config[name] is None]:
+        yield from (Problem("Missing argument", f"`{name}` is required, and it is null.", (name,)) for name in missing)
+        return
     cleaned = clean(declaration.fields, config)
     yield from _problems(declaration.fields, declaration.rules, config, cleaned, ())
     if isinstance(declaration, Resource) and declaration.v1_fields:
@@ -102,6 +107,8 @@ def _at(path: Path, problem: Problem) -> Problem:
 
 
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
+    if value is None and field.required and (field.api is not None or field.update is REPLACE):
+        yield Doubt("Missing argument", f"`{describe(path)}` is required, and it is null.", path)
     if value is None or value is UNKNOWN:
         return
     if value == "" and len(path) == 1 and field.required and not field.check:

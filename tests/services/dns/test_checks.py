@@ -2,9 +2,7 @@
 
 import pytest
 
-from stratiform.plugin.lifecycle import Lifecycle
 from stratiform.values import UNKNOWN
-from tests.support.driver import expand, text_of
 
 ZONE, RECORD_SET = "google_dns_managed_zone", "google_dns_record_set"
 PUBLIC = {"name": "data", "dns_name": "data.example."}
@@ -70,14 +68,3 @@ def test_rules_that_hold_while_a_zone_is_signed(driver, state):
     found += warnings(driver.resource(RECORD_SET), routed("wrr", item))
     for message in ("only while signing is off", "only one address", "cannot be beside `rrdatas`"):
         assert (message in found) == (state == "on")
-
-
-def test_a_null_name_fails_the_plan_and_deletes_nothing(driver):
-    driver.create(ZONE, PUBLIC)
-    config = RECORD | {"rrdatas": ["192.0.2.1"]}
-    record = driver.create(RECORD_SET, config)
-    nameless = expand(record.handler.resource.fields, config) | {"name": None}
-    for prior in (None, record.state):
-        plan, _ = Lifecycle(driver.provider(), {}).plan(record.handler, nameless, prior, record.private)
-        assert "No name is set" in text_of(plan.diagnostics, "error")
-        assert not plan.steps

@@ -7,13 +7,11 @@ from stratiform.services.dns.changes import Zone
 from stratiform.services.dns.checks import known_values, may_refuse, warn_of_names_outside, zone_in_another_project
 from stratiform.services.dns.record_set import paths
 from stratiform.services.dns.text import TEXT_TYPES, check_text
-from stratiform.values import Diagnostic, State, as_list, as_strings, as_text, dig, error, first, lookup
+from stratiform.values import Diagnostic, State, as_list, as_strings, as_text, dig, first, lookup
 
 
 def check_plan(plan: Plan) -> Iterator[Diagnostic]:
     yield from zone_in_another_project(plan)
-    if plan.config["name"] is None:
-        yield error("No name is set", "Set `name` on the resource.", ("name",))
     for block, path in paths.value_lists(plan.config) if plan.planned["type"] in TEXT_TYPES else ():
         stored = as_strings(None if plan.replace else lookup(plan.prior, path))
         yield from check_text(as_strings(block["rrdatas"]), stored, path)
