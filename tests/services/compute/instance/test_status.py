@@ -2,6 +2,8 @@
 
 import pytest
 
+from stratiform.engine.reconcile import transition
+from stratiform.engine.steps import actions
 from stratiform.plugin.private import dump
 from tests.services.compute.instance.world import STOP, VM, ZONE
 
@@ -88,6 +90,14 @@ def test_a_new_vm_that_cannot_be_stopped_is_kept_and_stopped_by_the_next_apply(w
     assert vm.action(config) == "update"
     vm.converge(config)
     assert world.vm()["status"] == "TERMINATED"
+
+
+def test_a_new_vm_that_is_found_stopped_can_be_suspended_while_its_disks_are_unknown(world, driver):
+    vm = driver.resource(VM)
+    plan = vm.plan(world.config(desired_status="SUSPENDED"))
+    create = transition(vm.handler, plan.settings, None, plan.planned, plan.private)
+    live = {"status": "TERMINATED", "disks": [{"boot": True, "source": "vm"}]}
+    assert list(actions(vm.handler.status_steps(create, live, "SUSPENDED"))) == ["start it", "suspend it"]
 
 
 def test_a_suspended_vm_is_suspended_again_after_an_update_that_needs_it_stopped(world, driver):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stratiform.engine.configuration import configuration
 from stratiform.values import UNKNOWN
 from tests.services.compute.instance.world import IMAGE, MERGE, STOP, VM, ZONE, subnet
 
@@ -214,6 +215,7 @@ def test_turning_merging_off_needs_every_interface_listed(world, driver):
         {"metadata": UNKNOWN, "labels": {"a": UNKNOWN}},
         {"tags": [UNKNOWN]},
         {"network_interface": UNKNOWN},
+        {"network_interface": {"access_config": [UNKNOWN], "alias_ip_range": [UNKNOWN]}},
         {"network_interface": {"subnetwork": UNKNOWN, "external_ip": UNKNOWN}},
         {"external_ip": UNKNOWN, "attached_disk": {"source": UNKNOWN}, "desired_status": UNKNOWN},
     ],
@@ -222,6 +224,17 @@ def test_unknown_overrides_do_not_replace(world, driver, unknown):
     config = world.config(network_interface={}, **MERGE)
     assert driver.resource(VM).action(config | unknown) == "create"
     assert driver.create(VM, config).action(config | unknown) == "update"
+
+
+@pytest.mark.parametrize(
+    ("edit", "warning"), [({"merge_with_template": False}, "Without merging"), ({"external_ip": None}, "address back")]
+)
+def test_a_stored_interface_with_no_name_does_not_fail_a_plan(world, driver, edit, warning):
+    config = world.config(network_interface={"subnetwork": "front"}, external_ip=False, **MERGE)
+    vm = driver.create(VM, config)
+    vm.state["network_interface"][1]["name"] = None
+    vm._plan(vm._lifecycle(), configuration(vm.handler.resource.fields, config | edit), vm.state, vm.private)
+    assert warning in vm.warnings and not vm.errors
 
 
 def test_an_address_that_comes_with_turning_merging_on_is_warned_of(world, driver):

@@ -28,7 +28,7 @@ from stratiform.services.compute.instance import (
     steps,
 )
 from stratiform.services.compute.instance.fields import DATA_SOURCE, INSTANCE
-from stratiform.values import Diagnostic, Json, State, amended
+from stratiform.values import Diagnostic, Json, State, amended, as_text
 
 
 class Instance(ResourceType):
@@ -87,7 +87,7 @@ class InstanceReader(ResourceReader):
 
     def read(self, session: Session, config: State) -> State:
         where = State({name: config[name] for name in INSTANCE.path_arguments})
-        link = config["self_link"] or (config["name"] if "/" in (config["name"] or "") else None)
+        link = as_text(config["self_link"] or (config["name"] if "/" in as_text(config["name"]) else None))
         found = super().read(session, amended(where, **parse_id(INSTANCE, link)) if link else where)
         # Unlike upstream's other data sources, this one leaves it null.
         return amended(found, deletion_policy=None)

@@ -11,7 +11,7 @@ from stratiform.services.compute.instance.planning import same_disk
 from stratiform.services.compute.instance.private import FOUND_STOPPED
 from stratiform.services.compute.limits import termination_problems, warn_of_limits, warn_of_missing_image
 from stratiform.services.compute.metadata import deprecated_keys
-from stratiform.values import UNKNOWN, Diagnostic, Json, State, dig, error, known, warning
+from stratiform.values import UNKNOWN, Diagnostic, Json, State, as_blocks, dig, error, known, known_blocks, warning
 
 
 def check_plan(plan: Plan) -> Iterator[Diagnostic]:
@@ -26,14 +26,13 @@ def check_plan(plan: Plan) -> Iterator[Diagnostic]:
 
 
 def _two_boot_disks(config: State) -> Iterator[Diagnostic]:
-    both = [paths.BOOT_SOURCE.of(config), paths.PARAMETERS.of(config)]
-    if all(both) and UNKNOWN not in both:
+    if paths.BOOT_SOURCE.is_set(config) and paths.PARAMETERS.is_set(config):
         detail = "A new VM boots from the disk in `source` or from one made by `initialize_params`. Keep only one."
         yield error("Conflicting arguments", detail, paths.PARAMETERS.path)
 
 
 def _stop_not_allowed(plan: Plan, prior: State) -> Iterator[Diagnostic]:
-    refusal = status.refuse_status_change(plan, prior["current_status"])
+    refusal = status.refuse_status_change(plan, str(prior["current_status"]))
     if refusal and plan.planned["desired_status"] is not UNKNOWN:
         yield warning(refusal.summary, f"The apply will refuse it. {refusal.detail}", refusal.path)
 
@@ -51,7 +50,7 @@ def _left_stopped(plan: Plan, prior: State) -> Iterator[Diagnostic]:
 
 
 def _what_cannot_be_removed(plan: Plan, prior: State) -> Iterator[Diagnostic]:
-    gpus = plan.config["guest_accelerator"]
+    gpus = as_blocks(plan.config["guest_accelerator"])
     if gpus and known(gpus) and not any(each["count"] for each in gpus) and prior["guest_accelerator"]:
         detail = f"A `count` of 0 has no effect. To rebuild the VM with none of its own, {plan.remedies.replace}."
         yield warning("The VM keeps its GPUs", detail, ("guest_accelerator",))
@@ -61,9 +60,8 @@ def _what_cannot_be_removed(plan: Plan, prior: State) -> Iterator[Diagnostic]:
 
 
 def _keys_of_attached_disks(plan: Plan, prior: State) -> Iterator[Diagnostic]:
-    disks = plan.planned["attached_disk"]
-    for position, disk in enumerate(disks if isinstance(disks, list) else ()):
-        old = same_disk(disk, prior["attached_disk"] or []) or State({})
+    for position, disk in known_blocks(plan.planned["attached_disk"]):
+        old = same_disk(disk, as_blocks(prior["attached_disk"])) or State({})
         for name in ("disk_encryption_key_raw", "disk_encryption_key_rsa"):
             if old.get(name) and old[name] != disk[name]:
                 detail = f"`{name}` is used only to attach the disk, so this edit is only recorded in state."

@@ -7,7 +7,7 @@ from stratiform.schema import Codec, Scope
 from stratiform.schema.codecs import SHORT_NAME, by, expand_link, link
 from stratiform.schema.spelling import relative, segment_after
 from stratiform.services.compute import interfaces
-from stratiform.values import UNKNOWN, Json
+from stratiform.values import UNKNOWN, Json, as_text
 
 
 def path_of(link: str) -> str:
@@ -33,7 +33,7 @@ def zonal(collection: str) -> Codec:
 
 def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
     host = scope.siblings["subnetwork_project"]
-    return {**scope.place, "project": "" if host is UNKNOWN else host} if host else scope.place
+    return {**scope.place, "project": as_text(host)} if host else scope.place
 
 
 def _place_of_network(scope: Scope) -> Mapping[str, str]:
@@ -41,7 +41,7 @@ def _place_of_network(scope: Scope) -> Mapping[str, str]:
     subnet = scope.siblings["subnetwork"]
     if not subnet:
         return scope.place
-    host = "" if subnet is UNKNOWN else segment_after(subnet, "projects")
+    host = "" if subnet is UNKNOWN else segment_after(as_text(subnet), "projects")
     return _place_of_subnetwork(scope) if host is None else {**scope.place, "project": host}
 
 

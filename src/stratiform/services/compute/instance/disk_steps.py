@@ -11,14 +11,15 @@ from stratiform.services.compute.instance import paths
 from stratiform.services.compute.instance.codecs import data_disks, key_name, path_of
 from stratiform.services.compute.instance.methods import post
 from stratiform.services.compute.instance.planning import same_disk
-from stratiform.values import Json, Problem, State, dig, first, known
+from stratiform.values import Json, Problem, State, as_blocks, as_integer, as_text, dig, first, is_set, known_blocks
 
 
 def resize(request: PatchRequest) -> Steps:
-    _, path, old, size = request.changes[0]
-    if size < (old or 0):
+    change = request.changes[0]
+    old, size = as_integer(change.old), as_integer(change.new)
+    if size < old:
         detail = f"It has {old} GB. Set `size` to at least that, or replace the VM."
-        return [Refusal(Problem("A disk cannot shrink", detail, path))]
+        return [Refusal(Problem("A disk cannot shrink", detail, change.path))]
     step = _on_boot_disk(request, "resize its boot disk", Json({"sizeGb": str(size)}))
     return [step._replace(done=lambda disk: int(disk.get("sizeGb") or 0) == size)]
 
@@ -30,7 +31,7 @@ def set_labels(request: PatchRequest) -> Steps:
 
 
 def _on_boot_disk(request: PatchRequest, action: str, body: Json) -> Step:
-    return Step(request.method, action, body, target=path_of(paths.BOOT_SOURCE.of(request.transition.prior) or ""))
+    return Step(request.method, action, body, target=path_of(paths.BOOT_SOURCE.text(request.transition.prior)))
 
 
 def set_auto_delete(request: PatchRequest) -> Steps:
@@ -60,14 +61,14 @@ def reattach(request: PatchRequest) -> Steps:
 
 def _missing_keys(update: Transition) -> Iterator[Refusal]:
     """A disk that has a customer-supplied key could be detached without it, but not attached again."""
-    for position, disk in enumerate(update.planned["attached_disk"] or ()):
-        old = same_disk(disk, update.prior["attached_disk"] or [])
+    for position, disk in known_blocks(update.planned["attached_disk"]):
+        old = same_disk(disk, as_blocks(update.prior["attached_disk"]))
         if not old or not old["disk_encryption_key_sha256"]:
             continue
-        edited = any(disk[name] and known(disk[name]) and disk[name] != old[name] for name in ("device_name", "mode"))
+        edited = any(is_set(disk[name]) and disk[name] != old[name] for name in ("device_name", "mode"))
         if edited and not (disk["disk_encryption_key_raw"] or disk["disk_encryption_key_rsa"]):
             detail = (
-                f"This change detaches {last_segment(disk['source'])}, and only its key can attach it again. "
+                f"This change detaches {last_segment(as_text(disk['source']))}, and only its key can attach it again. "
                 "Give `disk_encryption_key_raw` or `disk_encryption_key_rsa`."
             )
             yield Refusal(Problem("An attached disk needs its key", detail, ("attached_disk", position)))

@@ -32,7 +32,7 @@ from stratiform.services.compute.instance.rules import FULL_DOMAIN_NAME
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.metadata import METADATA, STARTUP_SCRIPT, one_startup_script
 from stratiform.services.compute.partner_metadata import PARTNER_METADATA
-from stratiform.values import State
+from stratiform.values import State, as_map
 
 
 def _on_a_vm(field: Field, **children: Mapping[str, Any]) -> Field:
@@ -55,7 +55,7 @@ def computed(field: Field) -> Field:
 
 
 def _script_only_moves(change: Change, prior: State) -> bool:
-    return not change.new or change.new == (prior["metadata"] or {}).get(STARTUP_SCRIPT)
+    return not change.new or change.new == as_map(prior["metadata"]).get(STARTUP_SCRIPT)
 
 
 _SCHEDULED = {"update": methods.SCHEDULING}

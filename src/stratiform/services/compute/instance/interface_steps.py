@@ -12,7 +12,7 @@ from stratiform.services.common.networks import EXTERNAL_ADDRESS_CONSTRAINT
 from stratiform.services.compute.instance import security_policy
 from stratiform.services.compute.instance.codecs import path_of
 from stratiform.services.compute.instance.methods import MOVE, UPDATE_INTERFACE, post
-from stratiform.values import Json, Problem, Value, describe, lookup
+from stratiform.values import Json, Problem, Value, as_blocks, describe, lookup
 
 _GOES_WITH_A_MOVE = ("network", "subnetwork", "networkIP", "stackType", "ipv6Address", "internalIpv6PrefixLength")
 _ACCESS, _IPV6_ACCESS = "accessConfigs", "ipv6AccessConfigs"
@@ -34,7 +34,7 @@ class _Interface(NamedTuple):
         return Json(lookup(vm, ("networkInterfaces", self.position)) or {})
 
     def stored(self, name: str) -> Value:
-        return self.request.transition.prior["network_interface"][self.position][name]
+        return as_blocks(self.request.transition.prior["network_interface"])[self.position][name]
 
     def step(self, method: Method, body: Json | Callable[[Json], Json] | None, **query: str) -> Step:
         request = self.request

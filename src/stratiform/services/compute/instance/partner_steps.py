@@ -6,19 +6,19 @@ from stratiform.engine import PatchRequest, Transition
 from stratiform.engine.steps import BestEffort, Step, Steps
 from stratiform.services.compute.instance.methods import PARTNER_METADATA
 from stratiform.services.compute.partner_metadata import parsed
-from stratiform.values import UNKNOWN, Json, Value
+from stratiform.values import Json, Value, as_map, as_text_map
 
 
 def change(request: PatchRequest) -> Steps:
     """It removes only the namespaces that the plan showed. State read through v1 may lack others."""
     _, _, old, new = request.changes[0]
-    return [_step(parsed(new), {*(old or ()), *(new or ())})]
+    return [_step(parsed(as_text_map(new)), {*as_map(old), *as_map(new)})]
 
 
 def after_create(create: Transition) -> Steps:
     """Google merges the configured namespaces with the template's, which they are meant to replace."""
-    wanted = create.planned["partner_metadata"]
-    if not wanted or wanted is UNKNOWN:
+    wanted = as_text_map(create.planned["partner_metadata"])
+    if not wanted:
         return []
     summary = "The new VM may have its template's partner metadata too"
     return [BestEffort([_step(parsed(wanted), None)], summary, "Apply again.", ("partner_metadata",))]
@@ -43,7 +43,6 @@ def _step(wanted: dict[str, Value], names: Collection[str] | None) -> Step:
 def _merge_patch(old: dict[str, Value], new: dict[str, Value]) -> dict[str, Value]:
     patch: dict[str, Value] = dict.fromkeys(old.keys() - new.keys())
     for key, value in new.items():
-        if old.get(key) != value:
-            both_objects = isinstance(value, dict) and isinstance(old.get(key), dict)
-            patch[key] = _merge_patch(old[key], value) if both_objects else value
+        if (before := old.get(key)) != value:
+            patch[key] = _merge_patch(before, value) if isinstance(before, dict) and isinstance(value, dict) else value
     return patch

@@ -8,19 +8,13 @@ from stratiform.schema.spelling import segment_after
 from stratiform.services.compute.instance import paths
 from stratiform.services.compute.instance.methods import ATTACHED_DISKS, PARAMS
 from stratiform.services.compute.metadata import STARTUP_SCRIPT, keep_stored_script
-from stratiform.values import UNKNOWN, State, Value, known
+from stratiform.values import UNKNOWN, State, Value, as_blocks, as_list, as_map, as_text, dig, known
 
 _PLACE = ("network", "subnetwork", "subnetwork_project")
 
 
-def interface_blocks(config: State) -> list[State]:
-    """The configuration's `network_interface` blocks, or none while it is not known which there are."""
-    blocks = config["network_interface"]
-    return [] if blocks is UNKNOWN or UNKNOWN in blocks else blocks
-
-
 def complete_config(config: State, _: Proposal) -> None:
-    for block in interface_blocks(config):
+    for block in as_blocks(config["network_interface"]):
         # It only says where a named subnet is, and modules pass it whether or not they name one.
         if not block["subnetwork"]:
             block["subnetwork_project"] = None
@@ -31,11 +25,11 @@ def adjust_plan(planned: State, proposal: Proposal) -> None:
     _drop_idle_gpus(planned, proposal)
     if prior is None:
         return
-    for position, (block, stored) in enumerate(zip(interface_blocks(config), prior["network_interface"], strict=False)):
-        if _moves(stored, interface := planned["network_interface"][position]):
+    interfaces = (as_blocks(state["network_interface"]) for state in (config, prior, planned))
+    for block, stored, interface in zip(*interfaces, strict=False):
+        if _moves(stored, interface):
             _leave_the_old_subnet(interface, block, stored)
-    if isinstance(planned["attached_disk"], list):
-        _keep_attachment_settings(planned["attached_disk"], prior["attached_disk"])
+    _keep_attachment_settings(as_blocks(planned["attached_disk"]), as_blocks(prior["attached_disk"]))
     _plan_startup_script(planned, config)
     keep_stored_script(planned, prior)
     # An update that stopped the VM and could not start it again is not finished.
@@ -47,10 +41,11 @@ def effect(change: Change, planned: State, proposal: Proposal) -> Effect | None:
     assert proposal.prior
     imported = proposal.private[IMPORTED]
     if change.field.name == "network_ip":
-        old, new = (state["network_interface"][change.path[1]] for state in (proposal.prior, planned))
+        old, new = (as_blocks(state["network_interface"])[int(change.path[1])] for state in (proposal.prior, planned))
         return Effect.UPDATE if _moves(old, new) else None
-    if change.field.update is ATTACHED_DISKS and change.new is not UNKNOWN and not imported:
-        return Effect.REPLACE if any(_is_forced_anew(disk, change.old) for disk in change.new) else None
+    if change.field.update is ATTACHED_DISKS and not imported:
+        stored = as_blocks(change.old)
+        return Effect.REPLACE if any(_is_forced_anew(disk, stored) for disk in as_blocks(change.new)) else None
     return Effect.RECORD if change.field.update is PARAMS and imported and not change.old else None
 
 
@@ -62,11 +57,11 @@ def unreported(change: Change, planned: State, proposal: Proposal) -> bool:
 def _drop_idle_gpus(planned: State, proposal: Proposal) -> None:
     """As upstream has it, a block with a count of 0 is no block, so the GPUs that the VM has or inherits stand."""
     given, prior = proposal.config["guest_accelerator"], proposal.prior
-    if given is UNKNOWN or UNKNOWN in given or not known([gpus["count"] for gpus in given]):
+    if given is UNKNOWN or not known([dig(gpus, "count") for gpus in as_list(given)]):
         planned["guest_accelerator"] = UNKNOWN
     elif given:
-        unchosen = prior["guest_accelerator"] if prior else UNKNOWN
-        planned["guest_accelerator"] = [gpus for gpus in planned["guest_accelerator"] if gpus["count"]] or unchosen
+        chosen = [gpus for gpus in as_blocks(planned["guest_accelerator"]) if gpus["count"]]
+        planned["guest_accelerator"] = chosen or (prior["guest_accelerator"] if prior else UNKNOWN)
 
 
 def _moves(stored: State, planned: State) -> bool:
@@ -83,17 +78,17 @@ def _leave_the_old_subnet(planned: State, block: State, stored: State) -> None:
         if not known(ranges := block[kind]) or (may_stay and (ranges or stored[kind])):
             planned[kind] = UNKNOWN
         else:
-            planned[kind] = [{name: value or UNKNOWN for name, value in each.items()} for each in ranges]
+            planned[kind] = [{name: value or UNKNOWN for name, value in each.items()} for each in as_blocks(ranges)]
     if block["subnetwork_project"]:
         planned["subnetwork"] = UNKNOWN if may_stay else subnet
     elif subnet is UNKNOWN:
         planned["subnetwork_project"] = UNKNOWN
     elif subnet:
-        planned["subnetwork_project"] = segment_after(subnet, "projects") or planned["subnetwork_project"]
+        planned["subnetwork_project"] = segment_after(as_text(subnet), "projects") or planned["subnetwork_project"]
 
 
 def same_disk(disk: State, others: list[State]) -> State | None:
-    return next((other for other in others if same_link(disk["source"], other["source"] or "")), None)
+    return next((other for other in others if same_link(as_text(disk["source"]), as_text(other["source"]))), None)
 
 
 def _keep_attachment_settings(planned: list[State], stored: list[State]) -> None:
@@ -108,14 +103,13 @@ def _keep_attachment_settings(planned: list[State], stored: list[State]) -> None
 
 
 def _is_forced_anew(disk: State, stored: list[State]) -> bool:
-    old = same_disk(disk, stored or [])
+    old = same_disk(disk, stored)
     return old is not None and bool(old["force_attach"]) != bool(disk["force_attach"])
 
 
 def _plan_startup_script(planned: State, config: State) -> None:
     """Plan the script in the argument that the configuration has it in, and never in both."""
-    in_metadata = isinstance(config["metadata"], dict) and STARTUP_SCRIPT in config["metadata"]
-    if config["metadata_startup_script"] and planned["metadata"] and planned["metadata"] is not UNKNOWN:
-        planned["metadata"] = {key: value for key, value in planned["metadata"].items() if key != STARTUP_SCRIPT}
-    elif planned["metadata_startup_script"] and in_metadata:
+    if config["metadata_startup_script"] and (metadata := as_map(planned["metadata"])):
+        planned["metadata"] = {key: value for key, value in metadata.items() if key != STARTUP_SCRIPT}
+    elif planned["metadata_startup_script"] and STARTUP_SCRIPT in as_map(config["metadata"]):
         planned["metadata_startup_script"] = ""

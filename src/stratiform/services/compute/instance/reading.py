@@ -12,25 +12,25 @@ from stratiform.services.compute.instance.fields import INSTANCE
 from stratiform.services.compute.instance.methods import TERMINATED
 from stratiform.services.compute.instance.private import FOUND_STOPPED
 from stratiform.services.compute.metadata import split_startup_script
-from stratiform.values import Json, State, dig, first
+from stratiform.values import Json, State, as_map, as_text, dig, first
 
 
 def adjust_state(state: State, reading: Reading) -> None:
     split_startup_script(state, reading.before)
     security_policy.adjust_state(state)
-    if reading.purpose is Purpose.UPDATED and reading.before and state["partner_metadata"]:
+    if reading.purpose is Purpose.UPDATED and reading.before and (namespaces := as_map(state["partner_metadata"])):
         # A namespace that the plan did not know of was kept. It is no fault of this update, and the next plan shows it.
-        shown = {name for each in (reading.before, reading.prior) for name in dig(each, "partner_metadata") or ()}
-        state["partner_metadata"] = {name: text for name, text in state["partner_metadata"].items() if name in shown}
+        shown = {name for each in (reading.before, reading.prior) for name in as_map(dig(each, "partner_metadata"))}
+        state["partner_metadata"] = {name: text for name, text in namespaces.items() if name in shown}
     if state["desired_status"]:
         state["desired_status"] = status.settled(state)
 
 
 def read_related(state: State, lookup: Lookup, live: Json) -> None:
-    boot = first(state["boot_disk"])
+    boot, source = first(state["boot_disk"]), paths.BOOT_SOURCE.text(state)
     with lookup.related("the boot disk's details", "compute.disks.get"):
-        if boot.get("source") and (disk := lookup.find(path_of(boot["source"]), "items")):
-            boot["initialize_params"] = [boot_parameters(disk, first(boot["initialize_params"]) or None)]
+        if source and (disk := lookup.find(path_of(source), "items")):
+            boot["initialize_params"] = [boot_parameters(disk, paths.PARAMETERS.block(state) or None)]
 
 
 def boot_parameters(disk: Json, before: State | None) -> State:
@@ -56,10 +56,10 @@ def stands_for(lookup: Lookup, change: Change) -> bool | None:
     """Whether an image family or a reserved address's name is what gave the VM its value."""
     if change.field.path == paths.IMAGE:
         return boot_image.stands_for(lookup, change)
-    if not _is_name(change.new):
+    if not _is_name(name := as_text(change.new)):
         return False
     try:
-        address = lookup.api.look_up(path_of(expand_link(change.new, "regions/{region}/addresses", lookup.place)))
+        address = lookup.api.look_up(path_of(expand_link(name, "regions/{region}/addresses", lookup.place)))
     except ApiError as error:
         # Google does not delete an address that is in use, so one that is missing is not the VM's.
         return False if error.not_found else None

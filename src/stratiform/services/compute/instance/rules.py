@@ -7,7 +7,7 @@ from stratiform.schema.checks import matches
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import segment_after
 from stratiform.services.compute.disks import only_regional_disks_are_forced
-from stratiform.values import UNKNOWN, Problem, State, known
+from stratiform.values import Problem, State, as_list, as_text, first
 
 FULL_DOMAIN_NAME = matches(
     r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+",
@@ -17,15 +17,15 @@ FULL_DOMAIN_NAME = matches(
 
 def _is_generated(_: str, parameters: list[State]) -> bool:
     """Whether it looks like generated configuration, which has both the disk and all that it was made with."""
-    return all(parameters[0][name] for name in ("size", "type"))
+    return all(first(parameters)[name] for name in ("size", "type"))
 
 
 def interface_rule(config: State) -> Iterator[Problem]:
     for name in ("access_config", "ipv6_access_config"):
-        if config[name] is not UNKNOWN and len(config[name]) > 1:
+        if len(as_list(config[name])) > 1:
             yield Problem("Too many blocks", f"An interface takes one `{name}`.", (name,))
-    subnet, project = config["subnetwork"], config["subnetwork_project"]
-    if subnet and project and known([subnet, project]) and segment_after(subnet, "projects") not in (None, project):
+    subnet, project = as_text(config["subnetwork"]), as_text(config["subnetwork_project"])
+    if project and segment_after(subnet, "projects") not in (None, project):
         detail = f"`subnetwork` is in the project {segment_after(subnet, 'projects')}, not in {project}."
         yield Problem("Conflicting arguments", detail, ("subnetwork_project",))
 

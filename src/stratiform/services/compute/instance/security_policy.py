@@ -4,39 +4,39 @@ from stratiform.engine import PatchRequest, Transition
 from stratiform.engine.steps import BestEffort, Refusal, Step, Steps
 from stratiform.schema.codecs import expand_link, same_link
 from stratiform.services.compute.instance.methods import SECURITY_POLICY
-from stratiform.values import UNKNOWN, Json, Problem, State, lookup
+from stratiform.values import UNKNOWN, Json, Problem, State, as_blocks, as_text, first, known_blocks, lookup
 
 _BLOCKS = ("access_config", "ipv6_access_config")
 
 
 def adjust_state(state: State) -> None:
-    for interface in state["network_interface"]:
-        configs = [config for name in _BLOCKS for config in interface[name]]
-        interface["security_policy"] = (configs and configs[0]["security_policy"]) or ""
+    for interface in as_blocks(state["network_interface"]):
+        configs = [config for name in _BLOCKS for config in as_blocks(interface[name])]
+        interface["security_policy"] = as_text(first(configs).get("security_policy"))
 
 
 def change(request: PatchRequest) -> Steps:
     update, steps = request.transition, []
     for _, path, _, policy in request.changes:
         position = int(path[1])
-        if not any(update.planned["network_interface"][position][name] for name in _BLOCKS):
+        if not any(as_blocks(update.planned["network_interface"])[position][name] for name in _BLOCKS):
             detail = "A policy guards external addresses. Add an `access_config` or an `ipv6_access_config`."
             return [Refusal(Problem("The interface has no address for its security_policy", detail, path))]
-        steps.append(_step(update, position, policy))
+        steps.append(_step(update, position, as_text(policy)))
     return steps
 
 
 def restore(update: Transition, position: int) -> Steps:
     """The step that gives the interface's policy to an access config that an update has made anew."""
-    planned, stored = (state["network_interface"][position] for state in (update.planned, update.prior))
-    policy = (stored if planned["security_policy"] is UNKNOWN else planned)["security_policy"]
+    planned, stored = (as_blocks(state["network_interface"])[position] for state in (update.planned, update.prior))
+    policy = as_text((stored if planned["security_policy"] is UNKNOWN else planned)["security_policy"])
     return [_step(update, position, policy)] if policy else []
 
 
 def after_create(create: Transition) -> Steps:
-    interfaces, steps = create.planned["network_interface"], []
-    for position, interface in enumerate(interfaces if isinstance(interfaces, list) else ()):
-        if (policy := interface["security_policy"]) and policy is not UNKNOWN:
+    steps = []
+    for position, interface in known_blocks(create.planned["network_interface"]):
+        if policy := as_text(interface["security_policy"]):
             step = _step(create, position, policy)._replace(skip_if_done=False)
             path = ("network_interface", position, "security_policy")
             steps.append(BestEffort([step], "The new VM does not have its security_policy", "Apply again.", path))

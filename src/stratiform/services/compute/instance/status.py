@@ -6,7 +6,7 @@ from stratiform.schema import Change, Patch, Status
 from stratiform.schema.codecs import same_link
 from stratiform.services.compute.instance.methods import RUNNING, SUSPENDED, TERMINATED, post
 from stratiform.services.compute.instance.private import MAY_STOP
-from stratiform.values import UNKNOWN, Json, Problem, State, describe, first
+from stratiform.values import Json, Problem, State, as_blocks, as_text, describe, first, is_set
 
 RESTING = (RUNNING, TERMINATED, SUSPENDED)
 _HEADING_FOR = {
@@ -19,7 +19,7 @@ STATUSES = Status("status", busy=_HEADING_FOR, resting=RESTING)
 
 def settled(state: State) -> str:
     """The resting status that the VM is in or is heading for, or "" if there is none."""
-    now: str = state["current_status"]
+    now = as_text(state["current_status"])
     status = _HEADING_FOR.get(now, now)
     return status if status in RESTING else ""
 
@@ -81,9 +81,9 @@ def _disk_keys(state: State, live: Json) -> list[Json]:
     found = []
     for disk in live.get("disks") or ():
         source = disk.get("source", "")
-        attached = [block for block in state["attached_disk"] if same_link(block["source"], source)]
+        attached = [each for each in as_blocks(state["attached_disk"]) if same_link(as_text(each["source"]), source)]
         block = first(state["boot_disk"] if disk.get("boot") else attached)
         keys = {"rawKey": block.get("disk_encryption_key_raw"), "rsaEncryptedKey": block.get("disk_encryption_key_rsa")}
-        if keys := {name: key for name, key in keys.items() if key and key is not UNKNOWN}:
+        if keys := {name: key for name, key in keys.items() if is_set(key)}:
             found.append(Json({"source": source, "diskEncryptionKey": keys}))
     return found

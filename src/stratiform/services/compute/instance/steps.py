@@ -8,7 +8,7 @@ from stratiform.engine.steps import Delete, Refusal, Revertible, Step, Steps
 from stratiform.schema.spelling import relative
 from stratiform.services.compute.instance import disk_steps, interface_steps, methods, partner_steps, security_policy
 from stratiform.services.compute.metadata import from_items, to_items, whole_metadata
-from stratiform.values import Json, Problem, dig
+from stratiform.values import Json, Problem, as_strings, dig
 
 _POLICIES = "resourcePolicies"
 
@@ -46,7 +46,7 @@ def _account(request: PatchRequest) -> Steps:
 
 
 def _policies(request: PatchRequest) -> Steps:
-    new, old = request.transition.encode().get(_POLICIES) or [], request.changes[0].old or []
+    new, old = request.transition.encode().get(_POLICIES) or [], as_strings(request.changes[0].old)
     return [Revertible(_set_policies(new), undo=_set_policies(old))]
 
 

@@ -5,13 +5,24 @@ from collections.abc import Iterator
 from stratiform.engine import Lookup, Plan
 from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.instance.checks import warn_of_local_ssd
-from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template import external_ip, source, template_change
 from stratiform.services.compute.instance_from_template.merging import turning_on
 from stratiform.services.compute.instance_from_template.overrides import PLACEMENT, inheritance, interfaces
 from stratiform.services.compute.instance_from_template.private import OUTDATED, OVERRIDDEN, WAIVED
 from stratiform.services.compute.metadata import whole_metadata
-from stratiform.values import UNKNOWN, Diagnostic, Json, State, error, known, warning
+from stratiform.values import (
+    UNKNOWN,
+    Diagnostic,
+    Json,
+    State,
+    as_blocks,
+    as_list,
+    as_map,
+    as_text,
+    error,
+    known,
+    warning,
+)
 from stratiform.values import lookup as value_at
 
 
@@ -26,7 +37,7 @@ def check_plan(plan: Plan) -> Iterator[Diagnostic]:
 
 
 def _interfaces_on_no_network(config: State) -> Iterator[Diagnostic]:
-    for position, block in enumerate(interface_blocks(config)):
+    for position, block in enumerate(as_blocks(config["network_interface"])):
         if not config["merge_with_template"] and not any(block[name] for name in PLACEMENT):
             detail = (
                 "Set `network`, `subnetwork` or `network_attachment`, or set `merge_with_template = true` to take "
@@ -39,10 +50,10 @@ def _reasons_to_replace(plan: Plan, prior: State) -> Iterator[Diagnostic]:
     if template_change.outdated(plan.planned, plan):
         detail = f"It was made from another template, which differs in {', '.join(plan.private[OUTDATED])}."
         yield warning(f"{prior['name']} is replaced to match its template", detail, (source.ARGUMENT,))
-    unlisted = prior["network_interface"][len(interface_blocks(plan.config)) :]
+    unlisted = as_blocks(prior["network_interface"])[len(as_blocks(plan.config["network_interface"])) :]
     if prior["merge_with_template"] and unlisted and ("network_interface",) in plan.replace:
         detail = (
-            f"It has {', '.join(interface['name'] for interface in unlisted)} from its template. To keep the VM, "
+            f"It has {', '.join(as_text(each['name']) for each in unlisted)} from its template. To keep the VM, "
             "give every interface a block before turning `merge_with_template` off."
         )
         yield warning(f"Without merging, {prior['name']} is replaced", detail, ("merge_with_template",))
@@ -97,7 +108,7 @@ def _describe(position: int, interface: Json) -> str:
 
 
 def _losses(plan: Plan, template: Json) -> Iterator[Diagnostic]:
-    given, inherited = len(interface_blocks(plan.config)), template.get("networkInterfaces") or []
+    given, inherited = len(as_blocks(plan.config["network_interface"])), template.get("networkInterfaces") or []
     if given and (lost := [_describe(*each) for each in enumerate(inherited)][given:]):
         detail = (
             f"`network_interface` blocks replace the template's whole list, so the VM will not have {', '.join(lost)}. "
@@ -105,7 +116,7 @@ def _losses(plan: Plan, template: Json) -> Iterator[Diagnostic]:
         )
         yield warning("The VM loses interfaces of its template", detail, ("network_interface",))
     owned, labels = plan.planned["terraform_labels"], inheritance(template)["labels"]
-    if plan.config["labels"] and owned is not UNKNOWN and (lost := sorted(labels.keys() - owned.keys())):
+    if plan.config["labels"] and owned is not UNKNOWN and (lost := sorted(labels.keys() - as_map(owned).keys())):
         detail = (
             f"`labels` replaces them all, so the VM will not have {', '.join(lost)}. "
             "Set `merge_with_template = true` to keep them."
@@ -116,17 +127,16 @@ def _losses(plan: Plan, template: Json) -> Iterator[Diagnostic]:
 def _warn_of_what_is_not_inherited(lookup: Lookup, plan: Plan, prior: State, template: Json) -> None:
     planned, inherited, lacks = plan.planned, inheritance(template), []
     for position, interface in enumerate(interfaces(plan.config, template, lookup.place)):
-        if position >= len(prior["network_interface"]):
+        if position >= len(as_blocks(prior["network_interface"])):
             lacks.append(f"the interface {_describe(position, interface)}")
         elif interface.get("accessConfigs") and not value_at(planned, ("network_interface", position, "access_config")):
             lacks.append(f"an external address on nic{position}")
-    metadata = UNKNOWN if planned["metadata"] is UNKNOWN else whole_metadata(planned)
-    for noun, keys, has in (
-        ("tag", inherited["tags"], planned["tags"]),
-        ("label", inherited["labels"], planned["effective_labels"]),
-        ("metadata key", inherited["metadata"], metadata),
+    for noun, keys, argument, has in (
+        ("tag", inherited["tags"], "tags", as_list(planned["tags"])),
+        ("label", inherited["labels"], "effective_labels", as_map(planned["effective_labels"])),
+        ("metadata key", inherited["metadata"], "metadata", whole_metadata(planned)),
     ):
-        lacks += [f"the {noun} {key}" for key in keys if has is not UNKNOWN and key not in (has or ())]
+        lacks += [f"the {noun} {key}" for key in keys if planned[argument] is not UNKNOWN and key not in has]
     if lacks:
         detail = (
             f"A VM inherits when it is created, so this one still lacks {', '.join(lacks)}. "

@@ -4,28 +4,27 @@ from collections.abc import Iterator
 
 from stratiform.engine import Plan, Reading
 from stratiform.services.compute.instance.fields import INSTANCE
-from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template.private import OVERRIDES
-from stratiform.values import UNKNOWN, Diagnostic, Problem, State, warning
+from stratiform.values import UNKNOWN, Diagnostic, Problem, State, as_blocks, as_text, is_set, known_blocks, warning
 
 _ACCESS_CONFIG = INSTANCE.by_path["network_interface.access_config"]
 
 
 def no_address_asked_for(block: State) -> Iterator[Problem]:
-    if block["external_ip"] is False and block["access_config"] and block["access_config"] is not UNKNOWN:
+    if block["external_ip"] is False and is_set(block["access_config"]):
         detail = "`external_ip = false` removes the external address that `access_config` asks for. Keep only one."
         yield Problem("Conflicting arguments", detail, ("external_ip",))
 
 
 def clear_excluded(given: State) -> None:
-    for block in given["network_interface"] or ():
+    for block in as_blocks(given["network_interface"]):
         wanted = given["external_ip"] if block["external_ip"] is None else block["external_ip"]
         if wanted is False and block["access_config"] is None:
             block["access_config"] = []
 
 
 def complete_config(config: State) -> None:
-    for block in interface_blocks(config):
+    for block in as_blocks(config["network_interface"]):
         if block["external_ip"] is None and not block["access_config"] and config["external_ip"] is not True:
             block["external_ip"] = config["external_ip"]
         if block["external_ip"] is True and not block["access_config"]:
@@ -34,9 +33,9 @@ def complete_config(config: State) -> None:
 
 def adjust_plan(planned: State, config: State) -> None:
     """An interface that has no block follows the VM's own `external_ip`."""
-    blocks, interfaces = interface_blocks(config), planned["network_interface"]
+    blocks = as_blocks(config["network_interface"])
     planned["external_ip"] = config["external_ip"]
-    for position, interface in enumerate(() if interfaces is UNKNOWN else interfaces):
+    for position, interface in known_blocks(planned["network_interface"]):
         owner = config
         if position < len(blocks):
             owner = blocks[position]
@@ -49,13 +48,14 @@ def adjust_plan(planned: State, config: State) -> None:
 
 def warn_of_missing_address(plan: Plan, prior: State) -> Iterator[Diagnostic]:
     """A VM inherits an address only when it is created, so taking back `external_ip = false` adds none."""
-    blocks, freed = interface_blocks(plan.config), []
-    for position, old in enumerate(prior["network_interface"]):
+    blocks, freed = as_blocks(plan.config["network_interface"]), []
+    for position, old in known_blocks(prior["network_interface"]):
         refused = (prior if old["external_ip"] is None else old)["external_ip"] is False
         owner = blocks[position] if position < len(blocks) else plan.config
-        if refused and owner["external_ip"] in (None, True) and not owner.get("access_config"):
-            freed += [] if old["access_config"] or plan.config["network_interface"] is UNKNOWN else [old["name"]]
-    if freed:
+        has_one = old["access_config"] or owner.get("access_config")
+        if refused and owner["external_ip"] in (None, True) and not has_one:
+            freed.append(as_text(old["name"]))
+    if freed and plan.config["network_interface"] is not UNKNOWN:
         detail = (
             f"Without `external_ip = false`, {', '.join(freed)} still gets no address from the template. For an "
             "address, set `external_ip = true` in the interface's own block."
@@ -65,6 +65,6 @@ def warn_of_missing_address(plan: Plan, prior: State) -> Iterator[Diagnostic]:
 
 def adjust_state(state: State, reading: Reading) -> None:
     """Fill it in at the first read of a merged VM, whose planned interfaces were unknown and so could not hold it."""
-    blocks = reading.private[OVERRIDES].get("network_interface", ())
-    for block, interface in zip(blocks, state["network_interface"], strict=False):
+    blocks = as_blocks(reading.private[OVERRIDES].get("network_interface"))
+    for block, interface in zip(blocks, as_blocks(state["network_interface"]), strict=False):
         interface["external_ip"] = block["external_ip"]

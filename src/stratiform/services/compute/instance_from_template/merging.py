@@ -5,7 +5,6 @@ from stratiform.engine.labels import merge_keys
 from stratiform.schema import REPLACE, Change
 from stratiform.schema.codecs import same_link
 from stratiform.schema.spelling import relative, segment_after
-from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template.overrides import PLACEMENT, inheritance
 from stratiform.services.compute.instance_from_template.private import (
     CLAIMED,
@@ -17,7 +16,21 @@ from stratiform.services.compute.instance_from_template.private import (
     Inherited,
     Keys,
 )
-from stratiform.values import UNKNOWN, Json, State, Value, clone, describe, known
+from stratiform.values import (
+    UNKNOWN,
+    Json,
+    State,
+    Value,
+    as_blocks,
+    as_list,
+    as_map,
+    as_strings,
+    as_text,
+    as_text_map,
+    clone,
+    describe,
+    known,
+)
 
 _MERGED = ("network_interface", "metadata", "tags")
 
@@ -37,25 +50,21 @@ def complete_config(config: State, proposal: Proposal) -> None:
     elif config["labels"] is None:
         # Removing the whole argument removes its keys, although it is computed.
         config["labels"] = {}
+    blocks, stored = as_blocks(config["network_interface"]), as_blocks(prior["network_interface"])
     # With no record of the template's links, the live ones may be inherited.
-    inherited = proposal.private[INHERITED_LINKS] or prior["network_interface"]
-    for block, links, _ in zip(interface_blocks(config), inherited, prior["network_interface"], strict=False):
+    inherited = as_blocks(proposal.private[INHERITED_LINKS]) or stored
+    for block, links, _ in zip(blocks, inherited, stored, strict=False):
         _write_out_inherited_names(block, links)
 
 
-def _write_out_inherited_names(block: State, links: dict[str, Value]) -> None:
+def _write_out_inherited_names(block: State, links: State) -> None:
     """As at create, a short name means the template's network or subnet of that name, in whichever project."""
     # A network is in the project of its subnet.
     placed_by = {"network": "subnetwork", "subnetwork": "subnetwork_project"}
     for name in PLACEMENT:
         has_project = name in placed_by and block[placed_by[name]]
-        given, link = block[name], links.get(name) or ""
-        if (
-            isinstance(given, str)
-            and not has_project
-            and not segment_after(given, "projects")
-            and same_link(given, link)
-        ):
+        given, link = as_text(block[name]), as_text(links.get(name))
+        if given and not has_project and not segment_after(given, "projects") and same_link(given, link):
             block[name] = relative(link)
 
 
@@ -68,21 +77,22 @@ def adjust_plan(planned: State, proposal: Proposal) -> None:
         planned.update(dict.fromkeys(_MERGED, UNKNOWN))
         return
     inherited, owned = _inherited_and_owned(proposal, prior)
-    if interface_blocks(proposal.config):
-        interfaces, stored = planned["network_interface"], prior["network_interface"]
+    if as_blocks(proposal.config["network_interface"]):
+        interfaces, stored = as_blocks(planned["network_interface"]), as_blocks(prior["network_interface"])
         interfaces += clone(stored[len(interfaces) :])
         if all(_is_waived(name, block, proposal) for name, block in _added_interfaces(proposal, prior).items()):
             del interfaces[len(stored) :]
     if planned["effective_labels"] is not UNKNOWN:
-        dropped = (prior["terraform_labels"] or {}).keys() - planned["terraform_labels"].keys()
-        planned["effective_labels"] |= {key: value for key, value in inherited["labels"].items() if key in dropped}
+        dropped = as_map(prior["terraform_labels"]).keys() - as_map(planned["terraform_labels"]).keys()
+        restored = {key: value for key, value in inherited["labels"].items() if key in dropped}
+        planned["effective_labels"] = as_map(planned["effective_labels"]) | restored
     # A key or tag that leaves the configuration goes back to the template's. Those that others have set stay.
-    metadata, tags = proposal.config["metadata"] or {}, proposal.config["tags"] or []
-    if metadata is not UNKNOWN:
+    if (metadata := proposal.config["metadata"]) is not UNKNOWN:
         restored = {key: value for key, value in inherited["metadata"].items() if key in owned["metadata"]}
-        planned["metadata"] = merge_keys(prior["metadata"] or {}, owned["metadata"], restored | metadata)
-    if tags is not UNKNOWN:
-        staying = [tag for tag in prior["tags"] or () if tag not in owned["tags"] or tag in (*inherited["tags"], *tags)]
+        planned["metadata"] = merge_keys(as_map(prior["metadata"]), owned["metadata"], restored | as_map(metadata))
+    if proposal.config["tags"] is not UNKNOWN:
+        old, tags = as_list(prior["tags"]), as_list(proposal.config["tags"])
+        staying = [tag for tag in old if tag not in owned["tags"] or tag in (*inherited["tags"], *tags)]
         planned["tags"] = staying + [tag for tag in tags if tag not in staying]
 
 
@@ -126,8 +136,8 @@ def remember_update(private: PrivateState) -> PrivateState:
 
 
 def _keys(config: State) -> Keys:
-    metadata, tags = (sorted(config[name] or ()) if known(config[name]) else [] for name in ("metadata", "tags"))
-    return Keys(metadata=metadata, tags=tags)
+    metadata, tags = (config[name] if known(config[name]) else None for name in ("metadata", "tags"))
+    return Keys(metadata=sorted(as_map(metadata)), tags=sorted(as_strings(tags)))
 
 
 def _inherited_and_owned(proposal: Proposal, prior: State) -> tuple[Inherited, Keys]:
@@ -135,19 +145,20 @@ def _inherited_and_owned(proposal: Proposal, prior: State) -> tuple[Inherited, K
     config, inherited, owned = proposal.config, proposal.private[INHERITED], proposal.private[OWNED]
     if inherited and owned and not turning_on(proposal):
         return inherited, owned
-    metadata = config["metadata"] if config["metadata"] and known(config["metadata"]) else {}
+    metadata = as_map(config["metadata"]) if known(config["metadata"]) else {}
     tags = _keys(config)["tags"]
     inherited = Inherited(
-        labels=merge_keys(prior["effective_labels"] or {}, prior["terraform_labels"] or (), {}),
-        metadata={key: value for key, value in (prior["metadata"] or {}).items() if metadata.get(key) != value},
-        tags=[tag for tag in prior["tags"] or () if tag not in tags],
+        labels=as_text_map(merge_keys(as_map(prior["effective_labels"]), as_map(prior["terraform_labels"]), {})),
+        metadata={key: value for key, value in as_text_map(prior["metadata"]).items() if metadata.get(key) != value},
+        tags=[tag for tag in as_strings(prior["tags"]) if tag not in tags],
     )
     return inherited, Keys(metadata=[], tags=[])
 
 
 def _added_interfaces(proposal: Proposal, prior: State) -> dict[str, State]:
     """By path, the blocks beyond the VM's interfaces. Such a block adds an interface only if it says where."""
-    beyond = list(enumerate(interface_blocks(proposal.config)))[len(prior["network_interface"]) :]
+    blocks, stored = as_blocks(proposal.config["network_interface"]), as_blocks(prior["network_interface"])
+    beyond = list(enumerate(blocks))[len(stored) :]
     return {describe(("network_interface", n)): block for n, block in beyond if any(map(block.get, PLACEMENT))}
 
 

@@ -13,10 +13,22 @@ from stratiform.services.compute.images import resolve_image
 from stratiform.services.compute.instance import paths
 from stratiform.services.compute.instance.codecs import data_disks
 from stratiform.services.compute.instance.fields import INSTANCE
-from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template.private import Inherited
 from stratiform.services.compute.metadata import from_items, to_items, whole_metadata
-from stratiform.values import UNKNOWN, Json, State, Value, clone, dig, first
+from stratiform.values import (
+    UNKNOWN,
+    Json,
+    State,
+    amended,
+    as_blocks,
+    as_map,
+    as_strings,
+    as_text,
+    clone,
+    dig,
+    first,
+    is_set,
+)
 
 PLACEMENT = {"network": "network", "subnetwork": "subnetwork", "network_attachment": "networkAttachment"}
 """The arguments that say where an interface is, with their names in the API."""
@@ -63,8 +75,8 @@ def insert_body(lookup: Lookup, asked: State, template: Json) -> Json:
         body["disks"] = _disks(lookup, asked, template.get("disks") or [], merging)
     if "networkInterfaces" in body or asked["external_ip"] is False:
         body["networkInterfaces"] = interfaces(asked, template, lookup.place)
-    own_labels = asked["labels"] and asked["labels"] is not UNKNOWN
-    if labels := ({} if own_labels and not merging else inherited["labels"]) | asked["terraform_labels"]:
+    kept = {} if is_set(asked["labels"]) and not merging else inherited["labels"]
+    if labels := kept | as_map(asked["terraform_labels"]):
         body["labels"] = labels
     if "metadata" in body or whole_metadata(asked):
         body["metadata"] = {"items": to_items((inherited["metadata"] if merging else {}) | whole_metadata(asked))}
@@ -74,7 +86,7 @@ def insert_body(lookup: Lookup, asked: State, template: Json) -> Json:
         # The template was read from v1, whose scheduling has a field that the beta API refuses.
         return body if lookup.beta else Json({"scheduling": template.get("scheduling") or {}} | body)
     if "tags" in body:
-        body["tags"] = {"items": sorted({*inherited["tags"], *asked["tags"]})}
+        body["tags"] = {"items": sorted({*inherited["tags"], *as_strings(asked["tags"])})}
     if "serviceAccounts" in body and first(asked["service_account"])["email"] is UNKNOWN:
         body["serviceAccounts"][0]["email"] = dig(template, "serviceAccounts.email") or "default"
     return body
@@ -82,11 +94,11 @@ def insert_body(lookup: Lookup, asked: State, template: Json) -> Json:
 
 def interfaces(config: State, template: Json, place: Mapping[str, str]) -> list[Json]:
     """The interfaces that the VM will have."""
-    blocks = interface_blocks(config)
+    blocks = as_blocks(config["network_interface"])
     inherited = (template.get("networkInterfaces") or []) if config["merge_with_template"] or not blocks else []
     found = []
     for block, base in zip_longest(blocks, inherited):
-        interface = _without(base or {}, _OUTPUTS)
+        interface = _without(base or Json({}), _OUTPUTS)
         interface = _override(block, interface, place) if block else interface
         if (block or config)["external_ip"] is False:
             interface.pop("accessConfigs", None)
@@ -95,7 +107,9 @@ def interfaces(config: State, template: Json, place: Mapping[str, str]) -> list[
 
 
 def _override(block: State, base: Json, place: Mapping[str, str]) -> Json:
-    own = encode(INSTANCE.by_path["network_interface"].fields, block, place)
+    # In a plan's checks, a list that holds an unknown block counts as unknown.
+    vague = {name: UNKNOWN for name, value in block.items() if isinstance(value, list) and UNKNOWN in value}
+    own = encode(INSTANCE.by_path["network_interface"].fields, amended(block, **vague), place)
     if _elsewhere(block, own, base):
         base = _without(base, _OF_THE_SUBNET)
     else:
@@ -112,12 +126,12 @@ def _elsewhere(block: State, own: Json, base: Json) -> bool:
     """Whether the block names another network or subnet. A bare name means the template's, if that has it."""
     typed = block | ({"subnetwork": own["subnetwork"]} if "subnetwork" in own and block["subnetwork_project"] else {})
     return any(
-        typed[name] is UNKNOWN or (typed[name] and not same_link(typed[name], base.get(key, "")))
+        typed[name] is UNKNOWN or (typed[name] and not same_link(as_text(typed[name]), base.get(key, "")))
         for name, key in PLACEMENT.items()
     )
 
 
-def _without(body: Mapping[str, Value], keys: Collection[str]) -> Json:
+def _without(body: Json, keys: Collection[str]) -> Json:
     return Json({key: value for key, value in body.items() if key not in keys})
 
 
@@ -133,15 +147,15 @@ def _disks(lookup: Lookup, asked: State, inherited: list[Json], merging: bool) -
         boot = [_boot_disk(lookup, asked, disk, boot[0] if boot and merging else Json({}))]
     local_ssd = expand_link("local-ssd", "zones/{zone}/diskTypes", lookup.place)
     scratch = [Json(disk | {"initializeParams": {"diskType": local_ssd}}) for disk in own("scratch_disk")]
-    bus = paths.BOOT_INTERFACE.of(asked)
-    attached = [disk | ({"interface": bus} if bus and bus is not UNKNOWN else {}) for disk in own("attached_disk")]
+    bus = paths.BOOT_INTERFACE.text(asked)
+    attached = [disk | ({"interface": bus} if bus else {}) for disk in own("attached_disk")]
     scratch = scratch or [disk for disk in inherited if disk.get("type") == "SCRATCH"]
     return [_in_zone(clone(disk), lookup.place) for disk in (*boot, *scratch, *(attached or data_disks(inherited)))]
 
 
 def _boot_disk(lookup: Lookup, asked: State, own: Json, base: Json) -> Json:
     disk = Json(base | own)
-    if block := first(paths.PARAMETERS.of(asked)):
+    if block := paths.PARAMETERS.block(asked):
         parameters = encode(lookup.resource.by_path[paths.PARAMETERS].fields, block, lookup.place)
         if image := parameters.get("sourceImage"):
             parameters["sourceImage"] = resolve_image(lookup.api, lookup.place["project"], image, paths.IMAGE.path)

@@ -8,11 +8,10 @@ from stratiform.services.common.machines import Gpus, check_machine
 from stratiform.services.common.networks import check_external_address, check_subnet
 from stratiform.services.compute.instance.checks import check_scheduling
 from stratiform.services.compute.instance.interface_steps import names_of, without_external_address
-from stratiform.services.compute.instance.planning import interface_blocks
 from stratiform.services.compute.instance_from_template import source
 from stratiform.services.compute.instance_from_template.overrides import PLACEMENT, interfaces
 from stratiform.services.compute.interface_rules import count_problems, layout_problems
-from stratiform.values import UNKNOWN, Diagnostics, Json, State, amended, first, known
+from stratiform.values import UNKNOWN, Diagnostics, Json, State, amended, as_blocks, first, known
 
 _CHECKED = {**PLACEMENT, "nic_type": "nicType", "vlan": "vlan"}
 
@@ -37,14 +36,16 @@ def _findings(outer: Lookup, config: State, template: Json | None) -> Diagnostic
         check_scheduling(lookup, config, Json(template.get("scheduling") or {}))
     machine_type, gpus = config["machine_type"] or inherited.get("machineType"), _gpus(config, inherited)
     machine = check_machine(lookup, machine_type, ("machine_type",), zone=lookup.state["zone"], gpus=gpus)
-    if config["merge_with_template"] is not UNKNOWN and (interface_blocks(config) or not config["network_interface"]):
+    blocks = config["network_interface"]
+    if config["merge_with_template"] is not UNKNOWN and (as_blocks(blocks) or not blocks):
         _check_interfaces(lookup, config, template, machine)
     return lookup.diagnostics
 
 
 def _gpus(config: State, template: Json) -> list[Gpus]:
-    given = config["guest_accelerator"]
-    if given is UNKNOWN or UNKNOWN in given:
+    """The GPUs that the VM will have, or none while a block is unknown."""
+    given = as_blocks(config["guest_accelerator"])
+    if config["guest_accelerator"] and not given:
         return []
     own = [Gpus(each["type"], each["count"], ("guest_accelerator", n)) for n, each in enumerate(given) if each["count"]]
     inherited = template.get("guestAccelerators") or ()
@@ -54,7 +55,7 @@ def _gpus(config: State, template: Json) -> list[Gpus]:
 
 
 def _check_interfaces(lookup: Lookup, config: State, template: Json | None, machine: Json | None) -> None:
-    planned, blocks = lookup.state, interface_blocks(config)
+    planned, blocks = lookup.state, as_blocks(config["network_interface"])
     expected = interfaces(config, template or Json({}), lookup.place)
     placements = [_placement(lookup, n, interface, first(blocks[n:])) for n, interface in enumerate(expected)]
     partial = bool(config["merge_with_template"]) and template is None

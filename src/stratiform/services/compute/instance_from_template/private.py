@@ -17,7 +17,7 @@ class Keys(TypedDict):
     tags: list[str]
 
 
-TEMPLATE = PrivateField[list[Value] | None]("template", None)
+TEMPLATE = PrivateField[list[str | None] | None]("template", None)
 """The project, scope, name and id of the template that state names."""
 DIGESTS = PrivateField[dict[str, str] | None]("digests", None)
 """A hash of each property of the template that the VM was made from."""

@@ -8,7 +8,7 @@ from stratiform.cloud import ApiError, Client, path_to
 from stratiform.engine import Lookup
 from stratiform.schema.checks import Check
 from stratiform.schema.spelling import relative
-from stratiform.values import UNKNOWN, Json, Problem, known
+from stratiform.values import Json, Problem, as_text, known
 
 ARGUMENT = "source_instance_template"
 _GLOBAL = "projects/{project}/global/instanceTemplates/{name}"
@@ -67,7 +67,7 @@ def in_v1(lookup: Lookup) -> Client:
 
 def find_template(lookup: Lookup, get: Callable[[str], Json], text: str = "") -> Template | None:
     """The template of this spelling, by default the VM's, or None if there is none. `get` makes the request."""
-    source = Source.parse(text or lookup.state[ARGUMENT], lookup.place["project"])
+    source = Source.parse(text or as_text(lookup.state[ARGUMENT]), lookup.place["project"])
     refusal = None
     for path in source.paths(lookup.place):
         try:
@@ -92,12 +92,11 @@ def look_up_template(lookup: Lookup) -> Template | None:
 
 def may_be_replaced(lookup: Lookup) -> bool:
     """Whether this apply may yet make or replace the template. Its link would then be unknown, but not its name."""
-    text = lookup.state[ARGUMENT]
-    return text in (None, UNKNOWN) or Source.parse(text, "").scope is None
+    return Source.parse(as_text(lookup.state[ARGUMENT]), "").scope is None
 
 
 def not_found(lookup: Lookup) -> Problem:
-    paths = Source.parse(lookup.state[ARGUMENT], lookup.place["project"]).paths(lookup.place)
+    paths = Source.parse(as_text(lookup.state[ARGUMENT]), lookup.place["project"]).paths(lookup.place)
     detail = f"There is no {' and no '.join(paths)}. A template in another project needs its full path."
     return Problem("The template does not exist", detail, (ARGUMENT,))
 

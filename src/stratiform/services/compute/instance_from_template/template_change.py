@@ -25,7 +25,7 @@ from stratiform.services.compute.instance_from_template.source import (
     in_v1,
     read_template,
 )
-from stratiform.values import UNKNOWN, Json, State, dig, known
+from stratiform.values import Json, State, as_blocks, as_text, dig, known
 
 _REPLACED_WHOLE = {
     "can_ip_forward": "canIpForward",
@@ -55,10 +55,11 @@ _REPLACED_UNLESS_MERGED = {
 
 def adjust_plan(planned: State, proposal: Proposal) -> None:
     """Another spelling of the same template is no change."""
-    wanted, prior, exact = proposal.config[ARGUMENT], proposal.prior, proposal.private[TEMPLATE]
-    if prior and prior[ARGUMENT] and wanted and wanted is not UNKNOWN:
-        stored = Source(*exact) if exact else Source.parse(prior[ARGUMENT], prior["project"])
-        if Source.parse(wanted, prior["project"]).may_be(stored):
+    wanted, prior, exact = as_text(proposal.config[ARGUMENT]), proposal.prior, proposal.private[TEMPLATE]
+    if prior and prior[ARGUMENT] and wanted:
+        project = as_text(prior["project"])
+        stored = Source._make(exact) if exact else Source.parse(as_text(prior[ARGUMENT]), project)
+        if Source.parse(wanted, project).may_be(stored):
             planned[ARGUMENT] = prior[ARGUMENT]
 
 
@@ -81,7 +82,7 @@ def remember_plan(plan: Plan, private: PrivateState) -> PrivateState:
     arguments = _REPLACED_WHOLE | ({} if plan.config["merge_with_template"] else _REPLACED_UNLESS_MERGED)
     overridden = {name: plan.config[name] for name in arguments}
     if known(gpus := overridden["guest_accelerator"]):
-        overridden["guest_accelerator"] = [each for each in gpus if each["count"]]
+        overridden["guest_accelerator"] = [each for each in as_blocks(gpus) if each["count"]]
     return private.set(OVERRIDDEN, [key for name, key in arguments.items() if overridden[name]])
 
 
@@ -109,7 +110,7 @@ def compare(lookup: Lookup, new: Template, get: Callable[[str], Json]) -> tuple[
     assert lookup.prior
     before, after = lookup.private[DIGESTS], _digests(new.properties)
     try:
-        old = find_template(lookup, get, lookup.prior[ARGUMENT])
+        old = find_template(lookup, get, as_text(lookup.prior[ARGUMENT]))
     except ApiError as error:
         # With its digests we can do without an old template that we may no longer read.
         if before is None or error.status != 403:
