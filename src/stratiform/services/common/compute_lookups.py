@@ -9,7 +9,7 @@ from stratiform.cloud import ApiError, path_to
 from stratiform.cloud.paging import each_page
 from stratiform.engine import Session
 from stratiform.schema.spelling import last_segment, region_of
-from stratiform.values import Json, Value
+from stratiform.values import Json, Value, as_text
 
 _ZONES_NAMED = 8
 _MOST_PAGES = 20
@@ -17,7 +17,7 @@ _MOST_PAGES = 20
 
 def bare_name(value: Value) -> str:
     """The bare name in a name or a link, or "" if there is none to go by."""
-    return last_segment(value).strip(".").lower() if isinstance(value, str) else ""
+    return last_segment(as_text(value)).strip(".").lower()
 
 
 def find_everywhere(session: Session, project: str, collection: str, name: str) -> dict[str, Json]:

@@ -7,7 +7,7 @@ from stratiform.cloud import ApiError
 from stratiform.engine import Session
 from stratiform.schema.spelling import region_of
 from stratiform.services.common.compute_lookups import bare_name, find_everywhere, find_in, nearest
-from stratiform.values import UNKNOWN, Json, Path, Value
+from stratiform.values import UNKNOWN, Json, Path, Value, as_integer
 
 _TAKES_GPUS = {"n1", "custom"}
 _HAS_OWN_GPUS = {"a2", "a3", "a4", "a4x", "g2", "g4"}
@@ -68,7 +68,7 @@ def _family_takes(session: Session, machine_type: str, machine: Json | None, wan
     if built_in := (machine or Json({})).get("accelerators"):
         own, count = built_in[0].get("guestAcceleratorType", ""), built_in[0].get("guestAcceleratorCount", 0)
         detail = f"{machine_type} comes with {count} of {own}. Ask for just those, or leave the GPUs out."
-        if not model.startswith(own) or (wanted.number is not UNKNOWN and wanted.number > count):
+        if not model.startswith(own) or as_integer(wanted.number) > count:
             session.diagnostics.error("The machine type has GPUs of its own", detail, wanted.path)
             return False
         if wanted.number not in (UNKNOWN, count):
@@ -87,7 +87,7 @@ def _check_gpus(session: Session, wanted: Gpus, where: str, *, zonal: bool, mach
     model = bare_name(wanted.model)
     offers = _offers(session, "acceleratorTypes", model, where, zonal=zonal, path=wanted.path)
     most = max((offer.get("maximumCardsPerInstance") or 0 for offer in offers.values()), default=0)
-    if most and wanted.number is not UNKNOWN and wanted.number > most:
+    if most and as_integer(wanted.number) > most:
         detail = f"One VM takes at most {most} of {model}, not {wanted.number}."
         session.diagnostics.error("Too many GPUs", detail, wanted.path)
     if not offers or machine_zones <= offers.keys():

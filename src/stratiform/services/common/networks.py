@@ -6,7 +6,7 @@ from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Session
 from stratiform.schema.spelling import segment_after
 from stratiform.services.common.compute_lookups import bare_name, find_everywhere, find_in, nearest
-from stratiform.values import UNKNOWN, Json, Path, Value
+from stratiform.values import UNKNOWN, Json, Path, Value, as_text
 
 EXTERNAL_ADDRESS_CONSTRAINT = "constraints/compute.vmExternalIpAccess"
 
@@ -29,7 +29,7 @@ def check_subnet(
     region = bare_name(region)
     if not region or region == "global" or subnetwork is UNKNOWN:
         return None
-    subnetwork = subnetwork or _only_subnet(session, network, region)
+    subnetwork = as_text(subnetwork) or _only_subnet(session, as_text(network), region)
     name = bare_name(subnetwork)
     if not name:
         return None
@@ -51,14 +51,14 @@ def check_subnet(
 def forbids_external_address(session: Session, *, zone: Value = None, name: Value = None) -> bool:
     """Whether organisation policy is known to deny a VM an external address. No `name` means one that Google names."""
     project = bare_name(session.project)
-    policy: dict[str, Value] = {}
+    policy = Json({})
     with suppress(ApiError):
         if project:
             path = path_to("projects/{project}:getEffectiveOrgPolicy", {"project": project})
             response = session.client("resource_manager").look_up(
                 path, body=Json({"constraint": EXTERNAL_ADDRESS_CONSTRAINT})
             )
-            policy = response.get("listPolicy") or {}
+            policy = Json(response.get("listPolicy") or {})
     if policy.get("allValues") in ("ALLOW", "DENY"):
         return bool(policy["allValues"] == "DENY")
     if name is UNKNOWN or (name and zone is UNKNOWN):
@@ -80,16 +80,14 @@ def check_external_address(session: Session, path: Path, fix: str, *, zone: Valu
         session.diagnostics.warn("Organisation policy forbids an external address", detail, path)
 
 
-def _only_subnet(session: Session, network: Value, region: str) -> str | None:
-    if not bare_name(network):
-        return None
+def _only_subnet(session: Session, network: str, region: str) -> str:
     values = {"project": bare_name(segment_after(network, "projects") or session.project), "name": bare_name(network)}
     links: list[str] = []
     with suppress(ApiError):
-        if values["project"]:
+        if all(values.values()):
             found = session.client("compute").look_up(path_to("projects/{project}/global/networks/{name}", values))
             links = [link for link in found.get("subnetworks") or () if segment_after(link, "regions") == region]
-    return links[0] if len(links) == 1 else None
+    return links[0] if len(links) == 1 else ""
 
 
 def _find_subnet(session: Session, project: str, region: str, name: str, path: Path) -> Json | None:

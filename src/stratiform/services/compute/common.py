@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stratiform.engine import Lookup, Session
 from stratiform.schema import REPLACE, Method, Read, RequestId, Response, block, mapping, text
-from stratiform.values import Doubt, Json, Problem, State, known
+from stratiform.values import Doubt, Json, Problem, State, as_text, as_text_map
 
 
 def method(http: str, path: str, fingerprint: str = "") -> Method:
@@ -21,16 +21,15 @@ def find_with_partner_metadata(lookup: Lookup) -> Json | None:
 
 def own_or_providers(session: Session, config: State, name: str) -> str:
     """A data source's project or region, which defaults to the provider's."""
-    value = config[name] or session.provider.settings[name]
-    if not value or not known(value):
+    value = as_text(config[name] or session.provider.settings[name])
+    if not value:
         raise Problem(f"No {name} is set", f"Set `{name}` on the data source or on the stratiform provider.", (name,))
-    return str(value)
+    return value
 
 
 def _tags_have_one_format(params: State) -> Iterator[Doubt]:
-    tags = params["resource_manager_tags"]
-    for key, value in tags.items() if isinstance(tags, dict) else ():
-        if isinstance(value, str) and key.startswith("tagKeys/") != value.startswith("tagValues/"):
+    for key, value in as_text_map(params["resource_manager_tags"]).items():
+        if key.startswith("tagKeys/") != value.startswith("tagValues/"):
             detail = f'A tag is `tagKeys/ID` with `tagValues/ID`, or two names. "{key}" = "{value}" mixes the two.'
             yield Doubt("Google may refuse this tag", detail, ("resource_manager_tags",))
 

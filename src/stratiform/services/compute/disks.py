@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stratiform.schema import Codec, flag, strings, text
 from stratiform.schema.codecs import by, each, link
 from stratiform.schema.spelling import last_segment
-from stratiform.values import Problem, State
+from stratiform.values import Problem, State, as_text
 
 
 def held_by_name(collection: str, *, url: bool = False) -> Codec:
@@ -14,8 +14,8 @@ def held_by_name(collection: str, *, url: bool = False) -> Codec:
 
 
 def only_regional_disks_are_forced(disk: State) -> Iterator[Problem]:
-    source = disk["source"]
-    if disk["force_attach"] is True and source and isinstance(source, str) and "regions/" not in source:
+    source = as_text(disk["source"])
+    if disk["force_attach"] is True and source and "regions/" not in source:
         detail = f"{source} is a zonal disk. Remove `force_attach`, or give the path of a regional disk."
         yield Problem("Only a regional disk can be force-attached", detail, ("force_attach",))
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from stratiform.schema.spelling import last_segment, segment_after
-from stratiform.values import UNKNOWN, Problem, State, Value
+from stratiform.values import UNKNOWN, Problem, State, Value, as_blocks, as_text, is_set, known
 
 MOST_VNICS, MOST_INTERFACES = 10, 16
 _RDMA = ("MRDMA", "IRDMA")
@@ -29,9 +29,8 @@ class _Placement(NamedTuple):
 
 def interface_rules(config: State) -> Iterator[Problem]:
     """The rule for a resource with `network_interface` blocks."""
-    interfaces = config["network_interface"]
-    if isinstance(interfaces, list) and UNKNOWN not in interfaces:
-        yield from layout_problems(interfaces, config["project"], partial=bool(config.get("merge_with_template")))
+    interfaces = as_blocks(config["network_interface"])
+    return layout_problems(interfaces, config["project"], partial=bool(config.get("merge_with_template")))
 
 
 def layout_problems(interfaces: list[State], project: Value, *, partial: bool = False) -> Iterator[Problem]:
@@ -41,7 +40,7 @@ def layout_problems(interfaces: list[State], project: Value, *, partial: bool = 
         detail = f"There are {len(placements)}, and no machine type takes more than {MOST_INTERFACES}."
         yield Problem("Too many network interfaces", detail, ("network_interface",))
         return
-    if placements and placements[0].vlan and placements[0].vlan is not UNKNOWN:
+    if placements and is_set(placements[0].vlan):
         detail = "The first interface cannot be a dynamic one. Put a block with no `vlan` before it."
         yield Problem("A dynamic interface has no parent", detail, ("network_interface", 0, "vlan"))
     for one, other in combinations(placements, 2):
@@ -62,12 +61,7 @@ def layout_problems(interfaces: list[State], project: Value, *, partial: bool = 
                 f"{both} both use {one.attachment[1]}. A Private Service Connect interface needs a network to itself."
             )
             yield Problem("Two interfaces on one network attachment", detail, path)
-        elif (
-            one.vlan
-            and one.vlan is not UNKNOWN
-            and (one.parent, one.vlan) == (other.parent, other.vlan)
-            and not partial
-        ):
+        elif is_set(one.vlan) and (one.parent, one.vlan) == (other.parent, other.vlan) and not partial:
             detail = f"{both} both have VLAN {one.vlan} on interface {one.parent}. Give each its own."
             yield Problem("Two interfaces on one VLAN", detail, path)
         elif shared_network and not partial and (anchor := _missing_anchor(placements, one, other)) is not None:
@@ -98,7 +92,7 @@ def _placements(interfaces: list[State], project: Value, partial: bool) -> Itera
             _name(interface.get("network"), project),
             _name(interface.get("subnetwork"), interface.get("subnetwork_project") or project),
             _name(interface.get("network_attachment"), project),
-            vnics.get(named or "", last) if vlan else position,
+            vnics.get(as_text(named), last) if vlan else position,
             UNKNOWN if vlan and named is UNKNOWN else vlan,
             rdma=interface.get("nic_type") in (*_RDMA, UNKNOWN) or (partial and not interface.get("nic_type")),
             automatic=not partial and not interface.get("subnetwork"),
@@ -106,10 +100,9 @@ def _placements(interfaces: list[State], project: Value, partial: bool) -> Itera
 
 
 def _name(link: Value, project: Value) -> _Name | None:
-    if not link or link is UNKNOWN:
-        return None
+    link = as_text(link)
     project = segment_after(link, "projects") or project
-    return None if project is UNKNOWN else (project or None, last_segment(link))
+    return (as_text(project) or None, last_segment(link)) if link and known(project) else None
 
 
 def count_problems(interfaces: list[State], machine_type: str, cpus: int) -> Iterator[Problem]:

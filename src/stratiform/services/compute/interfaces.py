@@ -9,18 +9,14 @@ from stratiform.schema.checks import CIDR_OR_SIZE, IPV4, IPV6, Check, at_least, 
 from stratiform.schema.codecs import IP_ADDRESS, UPPER_CASE, expand_link, link, same_link
 from stratiform.schema.rules import at_least_one
 from stratiform.schema.spelling import relative, segment_after
-from stratiform.values import UNKNOWN, Doubt, Json, Problem, State, known
+from stratiform.values import Doubt, Json, Problem, State, as_blocks, as_text, is_set
 
 
-def subnetwork_path(interface: State, place: Mapping[str, str]) -> str:
+def _encode_subnetwork(subnetwork: str, scope: Scope) -> str:
     """The `projects/...` path of an interface's subnet."""
-    host = interface["subnetwork_project"]
-    where = {**place, "project": host} if host and host is not UNKNOWN else place
-    return expand_link(interface["subnetwork"], "regions/{region}/subnetworks", where)
-
-
-def _encode_subnetwork(_: str, scope: Scope) -> str:
-    return subnetwork_path(scope.siblings, scope.place)
+    host = as_text(scope.siblings["subnetwork_project"])
+    where = {**scope.place, "project": host} if host else scope.place
+    return expand_link(subnetwork, "regions/{region}/subnetworks", where)
 
 
 def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
@@ -31,12 +27,12 @@ def _place_of_subnetwork(scope: Scope) -> Mapping[str, str]:
 
 def keep_idle_subnetwork_project(state: State, proposal: Proposal) -> None:
     """Plan the stored `subnetwork_project` where there is no subnet's name for it to complete."""
-    sides = [side["network_interface"] for side in (proposal.config, state, proposal.prior) if side]
-    if proposal.prior is None or UNKNOWN in sides:
+    if proposal.prior is None:
         return
+    sides = [as_blocks(side["network_interface"]) for side in (proposal.config, state, proposal.prior)]
     for wanted, planned, stored in zip(*sides, strict=False):
         subnetwork = wanted["subnetwork"]
-        if not subnetwork or (subnetwork is not UNKNOWN and segment_after(subnetwork, "projects")):
+        if not subnetwork or segment_after(as_text(subnetwork), "projects"):
             planned["subnetwork_project"] = stored["subnetwork_project"]
 
 
@@ -76,17 +72,16 @@ def _access_configs(configs: list[Json], _: Scope) -> list[Json]:
 
 
 def named_record_exists(config: State) -> Iterator[Problem]:
-    name = config["public_ptr_domain_name"]
-    if name and known(name) and config["set_public_ptr"] is False:
+    if is_set(config["public_ptr_domain_name"]) and config["set_public_ptr"] is False:
         detail = "`public_ptr_domain_name` names a record that `set_public_ptr = false` turns off. Keep only one."
         yield Problem("Conflicting arguments", detail, ("set_public_ptr",))
 
 
 def settings_fit_the_interface(config: State) -> Iterator[Doubt]:
     """What the descriptions in Google's discovery document rule out."""
-    in_a_subnet = any(config[name] and known(config[name]) for name in ("network", "subnetwork"))
+    in_a_subnet = is_set(config["network"]) or is_set(config["subnetwork"])
     for name in ("enable_vpc_scoped_dns", "service_class_id"):
-        if config[name] and known(config[name]) and in_a_subnet and not config["network_attachment"]:
+        if is_set(config[name]) and in_a_subnet and not config["network_attachment"]:
             yield Doubt(f"Google may refuse this {name}", f"`{name}` needs a `network_attachment`.", (name,))
 
 

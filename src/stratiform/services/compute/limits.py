@@ -9,15 +9,32 @@ from urllib.parse import quote
 
 from stratiform.cloud import ApiError
 from stratiform.engine import Lookup
+from stratiform.schema import Attribute
 from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.images import image_paths
-from stratiform.values import Json, Path, Problem, State, Value, describe, dig, known
+from stratiform.values import (
+    Json,
+    Path,
+    Problem,
+    State,
+    Value,
+    as_integer,
+    as_map,
+    as_strings,
+    as_text,
+    describe,
+    dig,
+    is_set,
+    known,
+    known_blocks,
+)
 
 _METADATA_KEY = re.compile(r"[a-zA-Z0-9_-]{1,128}")
 _METADATA_VALUE_BYTES, _METADATA_BYTES = 256 * 1024, 512 * 1024
 _HOUR, _LONGEST_RECOVERY_HOURS = 3600, 168
 _SMALLEST_DISK_GB = 10
 _OWN_KEYS = ("raw_key", "rsa_encrypted_key", "disk_encryption_key_raw", "disk_encryption_key_rsa")
+_TERMINATION_ACTION = Attribute("scheduling.instance_termination_action")
 _Findings = Iterator[tuple[Path, str]]
 
 
@@ -30,14 +47,15 @@ def termination_problems(scheduling: Json) -> Iterator[Problem]:
             "Google refuses `instance_termination_action` on a STANDARD VM with no time limit. Remove it, or set "
             '`provisioning_model = "SPOT"`, `max_run_duration` or `termination_time`.'
         )
-        yield Problem("Nothing would terminate this VM", detail, ("scheduling", 0, "instance_termination_action"))
+        yield Problem("Nothing would terminate this VM", detail, _TERMINATION_ACTION.path)
 
 
 def warn_of_missing_image(lookup: Lookup, image: Value, path: Path) -> None:
     """Warn before a replacement whose create would not find its image. This apply may yet make the image."""
-    if not image or not known([image, lookup.state["project"]]):
+    image, project = as_text(image), as_text(lookup.state["project"])
+    if not image or not project:
         return
-    for candidate in image_paths(image, lookup.state["project"]):
+    for candidate in image_paths(image, project):
         try:
             lookup.api.look_up(quote(candidate, safe="/:"))
             return
@@ -56,22 +74,13 @@ def warn_of_limits(lookup: Lookup, config: State) -> None:
 
 def _blocks(parent: State, name: str, path: Path = ()) -> Iterator[tuple[Path, State]]:
     """The known blocks of one name, each with its path."""
-    found = parent.get(name)
-    for index, block in enumerate(found if isinstance(found, list) else ()):
-        if isinstance(block, dict):
-            yield (*path, name, index), State(block)
-
-
-def _value(block: State, name: str) -> Value:
-    """An argument, or None if it is unknown or the block has no such argument."""
-    value = block.get(name)
-    return value if known(value) else None
+    return (((*path, name, index), block) for index, block in known_blocks(parent.get(name)))
 
 
 def _metadata(config: State) -> _Findings:
-    given = config["metadata"] if isinstance(config["metadata"], dict) else {}
+    given = as_map(config["metadata"])
     values = given | {"startup-script": config["metadata_startup_script"] or given.get("startup-script")}
-    sizes = {key: len(value.encode()) if isinstance(value, str) else 0 for key, value in values.items()}
+    sizes = {key: len(as_text(value).encode()) for key, value in values.items()}
     for key, size in sizes.items():
         if not _METADATA_KEY.fullmatch(key):
             yield ("metadata",), f'a key has up to 128 letters, digits, - and _, unlike "{key[:140]}"'
@@ -82,22 +91,23 @@ def _metadata(config: State) -> _Findings:
 
 
 def _machine(config: State) -> _Findings:
-    custom = re.search(r"custom-(\d+)-(\d+)", _value(config, "machine_type") or "")
+    custom = re.search(r"custom-(\d+)-(\d+)", as_text(config["machine_type"]))
     if custom and ((int(custom[1]) > 1 and int(custom[1]) % 2) or int(custom[2]) % 256):
         yield ("machine_type",), "a custom type has 1 or an even number of vCPUs, and a multiple of 256 MB of memory"
     for path, scheduling in _blocks(config, "scheduling"):
         for here, timeout in _blocks(scheduling, "local_ssd_recovery_timeout", path):
-            hours, rest = divmod(_value(timeout, "seconds") or 0, _HOUR)
+            hours, rest = divmod(as_integer(timeout["seconds"]), _HOUR)
             if rest or hours > _LONGEST_RECOVERY_HOURS:
                 yield here, f"the timeout is a whole number of hours, up to {_LONGEST_RECOVERY_HOURS}"
-        if _value(scheduling, "node_affinities") and dig(config, "reservation_affinity.type") == "SPECIFIC_RESERVATION":
+        affinities = scheduling["node_affinities"]
+        if affinities and known(affinities) and dig(config, "reservation_affinity.type") == "SPECIFIC_RESERVATION":
             yield ("reservation_affinity",), "node affinities override a reservation"
 
 
 def _interfaces(config: State) -> _Findings:
     for path, interface in _blocks(config, "network_interface"):
         for name in ("ipv6_access_config", "ipv6_address", "alias_ipv6_range"):
-            if _value(interface, name) and interface["stack_type"] == "IPV4_ONLY":
+            if interface.get(name) and known(interface[name]) and interface["stack_type"] == "IPV4_ONLY":
                 yield (*path, name), "an IPV4_ONLY interface has no IPv6 address"
 
 
@@ -113,8 +123,8 @@ def _disks(config: State, zone: str | None) -> _Findings:
         yield from _new_disk(path, disk, "size", "type", ("image", "snapshot"))
     has_zone = "zone" in config and known(config["zone"])
     for path, disk in (*templated, *new):
-        zones = set(map(last_segment, _value(disk, "replica_zones") or ()))
-        if zones and (len(zones) != 2 or (has_zone and zone not in zones)):
+        zones = set(map(last_segment, as_strings(disk.get("replica_zones"))))
+        if zones and known(disk["replica_zones"]) and (len(zones) != 2 or (has_zone and zone not in zones)):
             yield (*path, "replica_zones"), "a regional disk has two zones, one of which is the VM's"
     sources = ("source_image_encryption_key", "source_snapshot_encryption_key")
     keys = [found for path, disk in (*templated, *new) for name in sources for found in _blocks(disk, name, path)]
@@ -124,12 +134,8 @@ def _disks(config: State, zone: str | None) -> _Findings:
 
 
 def _new_disk(path: Path, disk: State, size: str, kind: str, sources: tuple[str, str]) -> _Findings:
-    if all(_value(disk, name) for name in sources):
+    if all(is_set(disk[name]) for name in sources):
         yield (*path, sources[1]), "a disk is made from an image or from a snapshot, not both"
     # Hyperdisks can be smaller.
-    if (
-        0 < (_value(disk, size) or 0) < _SMALLEST_DISK_GB
-        and known(disk[kind])
-        and "hyperdisk" not in (disk[kind] or "")
-    ):
+    if 0 < as_integer(disk[size]) < _SMALLEST_DISK_GB and known(disk[kind]) and "hyperdisk" not in as_text(disk[kind]):
         yield (*path, size), f"a disk has at least {_SMALLEST_DISK_GB} GB"

@@ -7,7 +7,7 @@ from stratiform.schema.checks import RFC3339, Check, at_least, between, liftable
 from stratiform.schema.codecs import INT64, SCOPES, TIMESTAMP, UPPER_CASE, by
 from stratiform.schema.rules import conflicts
 from stratiform.schema.spelling import last_segment
-from stratiform.values import UNKNOWN, Doubt, Problem, State, known
+from stratiform.values import UNKNOWN, Doubt, Problem, State, Value, as_blocks, as_text, dig, first, known
 
 _DEFAULT_ACCOUNT = "default"
 BARE_NAME = Codec(encode=lambda value, _: last_segment(value), same=by(last_segment))
@@ -29,8 +29,8 @@ _HOST_ERROR_TIMEOUT = Check("0, or from 90 to 330 in steps of 30", lambda value:
 _IDENTITY = matches(r"\S+", "an identity with no spaces")
 
 
-def _attached(gpus: list[State] | None) -> list[tuple[str, int]]:
-    return [(last_segment(gpu["type"]), gpu["count"]) for gpu in gpus or () if gpu["count"]]
+def _attached(gpus: Value) -> list[tuple[str, Value]]:
+    return [(last_segment(as_text(gpu["type"])), gpu["count"]) for gpu in as_blocks(gpus) if gpu["count"]]
 
 
 def _same_gpus(change: Change, _: State) -> bool:
@@ -39,9 +39,9 @@ def _same_gpus(change: Change, _: State) -> bool:
 
 def keep_idle_gpus(state: State, before: State | None) -> None:
     """Put back the blocks with a count of 0. They are never sent, so only the earlier state knows of them."""
-    earlier = before["guest_accelerator"] if before else None
-    if earlier and known(earlier) and len(_attached(earlier)) == len(state["guest_accelerator"]):
-        live = iter(state["guest_accelerator"])
+    earlier, reported = as_blocks(dig(before, "guest_accelerator")), as_blocks(state["guest_accelerator"])
+    if earlier and known(earlier) and len(_attached(earlier)) == len(reported):
+        live = iter(reported)
         state["guest_accelerator"] = [next(live) if gpu["count"] else dict(gpu) for gpu in earlier]
 
 
@@ -58,14 +58,14 @@ def _preemptible_never_restarts(config: State) -> Iterator[Problem]:
 
 def _only_spot_gets_notice(config: State) -> Iterator[Doubt]:
     notice = config["preemption_notice_duration"]
-    if notice and known(notice) and notice[0]["seconds"] and config["provisioning_model"] == "STANDARD":
+    if known(notice) and first(notice).get("seconds") and config["provisioning_model"] == "STANDARD":
         detail = "`preemption_notice_duration` is only for a `provisioning_model` of SPOT."
         yield Doubt("Google may refuse this preemption_notice_duration", detail, ("preemption_notice_duration",))
 
 
 def _reservation_fits_type(config: State) -> Iterator[Problem]:
     kind, named = config["type"], config["specific_reservation"]
-    if kind is not UNKNOWN and named is not UNKNOWN and bool(named) != (kind == "SPECIFIC_RESERVATION"):
+    if UNKNOWN not in (kind, named) and bool(named) != (kind == "SPECIFIC_RESERVATION"):
         detail = "Give a `specific_reservation` block when `type` is SPECIFIC_RESERVATION, and only then."
         yield Problem("Conflicting arguments", detail, ("type",))
 

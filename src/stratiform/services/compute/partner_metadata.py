@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from stratiform.schema import Codec, mapping
 from stratiform.schema.checks import Check
@@ -17,7 +18,7 @@ def parsed(namespaces: dict[str, str] | None) -> dict[str, Value]:
     return {name: each for name, each in objects.items() if each not in ({}, {"entries": {}})}
 
 
-def _parse(text: str) -> Value:
+def _parse(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -6,6 +6,7 @@ from stratiform.catalog import RESOURCES
 from stratiform.plugin.upgrade import upgrade
 from stratiform.services.compute.instance_template import steps
 from stratiform.services.compute.instance_template.reading import in_stored_order
+from stratiform.services.compute.metadata import keep_omitted_script, whole_metadata
 from stratiform.values import UNKNOWN
 from tests.sandbox.compute.client import Compute
 from tests.support.driver import problems, text_of
@@ -30,6 +31,10 @@ def properties(sandbox):
 )
 def test_made_up_names(driver, prefix, pattern):
     assert re.fullmatch(pattern, driver.create(TYPE, UNNAMED | {"name_prefix": prefix}).state["name"])
+
+
+def test_an_empty_prefix_is_no_prefix(driver):
+    assert driver.create(TYPE, UNNAMED | {"name_prefix": ""}).state["name"].startswith("terraform-")
 
 
 def test_a_short_suffix_that_is_taken_is_drawn_again(driver, monkeypatch):
@@ -152,6 +157,19 @@ def test_disks_that_google_reorders_are_put_back():
     assert in_stored_order(disks[::-1], stored) == disks
 
 
+@pytest.mark.parametrize("stored", [UNKNOWN, [UNKNOWN, UNKNOWN]])
+def test_unknown_disks_keep_googles_order_after_the_boot_disk(stored):
+    disks = [{"boot": True}, {"deviceName": "logs"}]
+    assert in_stored_order(disks[::-1], stored) == disks
+
+
+def test_unknown_metadata_is_not_taken_for_removed():
+    given = {"metadata": UNKNOWN, "metadata_startup_script": None}
+    keep_omitted_script(given, {"metadata": {"startup-script": "echo"}})
+    assert given["metadata"] is UNKNOWN
+    assert whole_metadata(given | {"metadata": {"a": UNKNOWN}}).keys() == {"a"}
+
+
 def test_the_order_of_disks_counts_only_in_a_template_that_we_made(driver):
     disks = [{}, {"disk_size_gb": 50}, SCRATCH]
     made = driver.create(TYPE, WEB | {"disk": [BOOT, *disks[::-1]]})
@@ -177,8 +195,9 @@ def test_spelling_out_what_google_leaves_unsaid_is_no_change(driver):
     assert template.action(WEB | {"key_revocation_action_type": "STOP"}) == "replace"
 
 
-def test_version_0_state_moves_automatic_restart_into_scheduling():
-    old = {"name": "web", "automatic_restart": False, "on_host_maintenance": "MIGRATE", "scheduling": []}
+@pytest.mark.parametrize("scheduling", [[], [None]])
+def test_version_0_state_moves_automatic_restart_into_scheduling(scheduling):
+    old = {"name": "web", "automatic_restart": False, "on_host_maintenance": "MIGRATE", "scheduling": scheduling}
     state = upgrade(RESOURCES[TYPE].resource, 0, old)
     assert state["scheduling"][0]["automatic_restart"] is False
     assert not state.keys() & {"automatic_restart", "on_host_maintenance"}

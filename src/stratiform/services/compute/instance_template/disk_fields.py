@@ -8,7 +8,7 @@ from stratiform.services.compute import disks
 from stratiform.services.compute.images import may_be_same_image
 from stratiform.services.compute.instance_template.rules import existing_or_new, scratch_is_local_ssd
 from stratiform.services.compute.machine import BARE_NAME
-from stratiform.values import State, known
+from stratiform.values import State, as_text
 
 _POOL = link("zones/{zone}/storagePools", url=True)._replace(decode=last_segment, same=by(last_segment))
 _FEATURE = Codec(
@@ -17,8 +17,8 @@ _FEATURE = Codec(
 
 
 def _names_that_image(change: Change, prior: State) -> bool:
-    given = change.new and change.old and known(change.new)
-    return bool(given) and may_be_same_image(change.new, change.old, prior["project"])
+    new, old = as_text(change.new), as_text(change.old)
+    return bool(new and old) and may_be_same_image(new, old, as_text(prior["project"]))
 
 
 # fmt: off

@@ -12,7 +12,7 @@ from stratiform.services.compute.instance_template.rules import first_disk_boots
 from stratiform.services.compute.interface_rules import interface_rules
 from stratiform.services.compute.interfaces import NETWORK_INTERFACE
 from stratiform.services.compute.partner_metadata import PARTNER_METADATA
-from stratiform.values import UNKNOWN, State, amended
+from stratiform.values import State, amended, as_text, first, known
 
 _PREFIX = matches(r"[a-z][-a-z0-9]{0,53}", "up to 54 lower-case letters, digits and hyphens, starting with a letter")
 _SHARED = (
@@ -34,7 +34,7 @@ _SHARED = (
 
 
 def _imported_with_that_prefix(change: Change, prior: State) -> bool:
-    return not change.old and change.new is not UNKNOWN and prior["name"].startswith(change.new)
+    return not change.old and known(change.new) and as_text(prior["name"]).startswith(as_text(change.new))
 
 
 def _has_no_subnet(_: Change, prior: State) -> bool:
@@ -46,8 +46,8 @@ def _move_restart_into_scheduling(stored: State) -> State:
     restart = stored.get("automatic_restart")
     if restart in (None, ""):
         return stored
-    scheduling = (stored.get("scheduling") or [{}])[0]
-    return amended(stored, scheduling=[scheduling | {"automatic_restart": restart in (True, "true")}])
+    scheduling = amended(first(stored.get("scheduling")), automatic_restart=restart in (True, "true"))
+    return amended(stored, scheduling=[scheduling])
 
 
 # fmt: off

@@ -7,7 +7,7 @@ from stratiform.services.compute.instance_template.fields import TEMPLATE
 from stratiform.services.compute.instance_template.private import DISKS_IN_ORDER
 from stratiform.services.compute.interfaces import keep_idle_subnetwork_project
 from stratiform.services.compute.metadata import keep_stored_script
-from stratiform.values import State, Value, first, known
+from stratiform.values import State, Value, as_blocks, dig, first, known
 
 
 def adjust_plan(planned: State, proposal: Proposal) -> None:
@@ -22,10 +22,11 @@ def unreported(change: Change, planned: State, proposal: Proposal) -> bool:
 
 def complete_config(config: State, proposal: Proposal) -> None:
     """Put the disks in the stored order if someone else created the template, since that order is Google's."""
-    prior, wanted = proposal.prior, config["disk"]
-    if prior is None or proposal.private[DISKS_IN_ORDER] or not known(wanted) or len(wanted) != len(prior["disk"]):
+    prior = proposal.prior
+    wanted, disks = as_blocks(config["disk"]), as_blocks(dig(prior, "disk"))
+    if prior is None or proposal.private[DISKS_IN_ORDER] or not known(config["disk"]) or len(wanted) != len(disks):
         return
-    disk, others = TEMPLATE.by_path["disk"], list(enumerate(prior["disk"]))[1:]
+    disk, others = TEMPLATE.by_path["disk"], list(enumerate(disks))[1:]
     # The boot disk is the first on both sides.
     fitting = [[index for index, stored in others if _fits(disk, [block], [stored], prior)] for block in wanted[1:]]
     if order := _one_each(fitting):
@@ -37,7 +38,7 @@ def _fits(field: Field, wanted: Value, stored: Value, prior: State) -> bool:
     if wanted in (None, "", []) or (not stored and field.read is not Read.ALWAYS):
         return True
     if field.fields:
-        return all(_fits(each, wanted[0][each.name], first(stored).get(each.name), prior) for each in field.fields)
+        return all(_fits(each, first(wanted)[each.name], first(stored).get(each.name), prior) for each in field.fields)
     respelled = field.no_change_if and field.no_change_if(Change(field, (), stored, wanted), prior)
     return bool(respelled) or same(field, wanted, stored)
 

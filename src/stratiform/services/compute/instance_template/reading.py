@@ -5,20 +5,20 @@ from stratiform.schema.spelling import segment_after
 from stratiform.services.compute import machine, metadata
 from stratiform.services.compute.common import find_with_partner_metadata
 from stratiform.services.compute.instance_template.rules import LOCAL_SSD_GB
-from stratiform.values import Json, State, Value, dig, known
+from stratiform.values import Json, State, Value, as_blocks, as_text, dig
 
 _IDENTIFIED_BY = {"device_name": "deviceName", "source": "source", "disk_name": "initializeParams.diskName"}
 
 
 def fetch(lookup: Lookup) -> Json | None:
-    live, link = find_with_partner_metadata(lookup), lookup.state["self_link_unique"]
-    ours = link.partition("?uniqueId=")[2] if isinstance(link, str) else ""
+    live = find_with_partner_metadata(lookup)
+    ours = as_text(lookup.state["self_link_unique"]).partition("?uniqueId=")[2]
     # One that somebody has made since under the same name is not this resource.
     if live is None or (ours and live.get("id", ours) != ours):
         return None
     if disks := dig(live, "properties.disks"):
         for disk in disks:
-            _spell_out(disk, lookup.state["project"])
+            _spell_out(disk, as_text(lookup.state["project"]))
         live["properties"]["disks"] = in_stored_order(disks, lookup.state["disk"])
     return live
 
@@ -28,7 +28,7 @@ def adjust_state(state: State, reading: Reading) -> None:
     machine.keep_idle_gpus(state, reading.before)
     if state["self_link"] and state["numeric_id"]:
         state["self_link_unique"] = f"{state['self_link']}?uniqueId={state['numeric_id']}"
-    regions = [segment_after(interface["subnetwork"] or "", "regions") for interface in state["network_interface"]]
+    regions = [segment_after(as_text(each["subnetwork"]), "regions") for each in as_blocks(state["network_interface"])]
     state["region"] = state["region"] or next(filter(None, regions), None)
 
 
@@ -43,13 +43,13 @@ def _spell_out(disk: Json, project: str) -> None:
 
 def in_stored_order(live: list[Json], stored: Value) -> list[Json]:
     """The disks in state's order, since Google may list them in another. Those that nothing identifies keep theirs."""
-    free = sorted(live, key=lambda disk: not disk.get("boot"))
-    if len(free) != len(stored or ()) or not free:
+    free, stored = sorted(live, key=lambda disk: not disk.get("boot")), as_blocks(stored)
+    if len(free) != len(stored) or not free:
         return free
     placed = {0: free.pop(0)}
     for name, api in _IDENTIFIED_BY.items():
         for index, disk in enumerate(stored):
-            wanted = disk[name] if known(disk[name]) else None
+            wanted = as_text(disk[name])
             match = next((item for item in free if wanted and dig(item, api) == wanted), None)
             if match and index not in placed:
                 placed[index] = free.pop(free.index(match))

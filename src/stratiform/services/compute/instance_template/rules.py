@@ -7,7 +7,7 @@ from stratiform.schema.field import bind
 from stratiform.schema.spelling import last_segment
 from stratiform.services.compute.limits import termination_problems
 from stratiform.services.compute.machine import SCHEDULING
-from stratiform.values import UNKNOWN, Problem, State, known
+from stratiform.values import UNKNOWN, Problem, State, as_text, first, is_set, known, known_blocks
 
 _ONLY_FOR_NEW_DISKS = (
     "description",
@@ -28,7 +28,7 @@ _LARGE_LOCAL_SSD_GB = (3000, 3500, 7000, 14000)
 
 
 def existing_or_new(config: State) -> Iterator[Problem]:
-    if config["source"] and known(config["source"]):
+    if is_set(config["source"]):
         for name in _ONLY_FOR_NEW_DISKS:
             if config[name] and known(config[name]):
                 detail = f"`source` attaches a disk that exists, and `{name}` describes a new one. Keep only one."
@@ -37,7 +37,7 @@ def existing_or_new(config: State) -> Iterator[Problem]:
 
 def scratch_is_local_ssd(config: State) -> Iterator[Problem]:
     kind, disk_type, size = config["type"], config["disk_type"], config["disk_size_gb"]
-    if known([kind, disk_type]) and (kind == "SCRATCH") != (last_segment(disk_type or "") == _LOCAL_SSD):
+    if known([kind, disk_type]) and (kind == "SCRATCH") != (last_segment(as_text(disk_type)) == _LOCAL_SSD):
         detail = f"`type` SCRATCH and `disk_type` {_LOCAL_SSD} go together. Set both, or neither."
         yield Problem("Conflicting arguments", detail, ("disk_type",))
     if kind == "SCRATCH" and size not in (UNKNOWN, LOCAL_SSD_GB, *_LARGE_LOCAL_SSD_GB):
@@ -50,12 +50,12 @@ def scratch_is_local_ssd(config: State) -> Iterator[Problem]:
 
 
 def first_disk_boots(config: State) -> Iterator[Problem]:
-    for index, disk in enumerate(config["disk"] if config["disk"] is not UNKNOWN else ()):
-        if disk is not UNKNOWN and disk["boot"] is (index > 0):
+    for index, disk in known_blocks(config["disk"]):
+        if disk["boot"] is (index > 0):
             detail = "The first `disk` block is the boot disk, and no other is. Reorder the blocks, or remove `boot`."
             yield Problem("Invalid value for boot", detail, ("disk", index, "boot"))
 
 
 def termination_action_has_a_cause(config: State) -> Iterator[Problem]:
     if config["scheduling"] and known(config["scheduling"]):
-        yield from termination_problems(encode(bind(SCHEDULING.fields, SCHEDULING), config["scheduling"][0], {}))
+        yield from termination_problems(encode(bind(SCHEDULING.fields, SCHEDULING), first(config["scheduling"]), {}))

@@ -11,7 +11,7 @@ from stratiform.services.common.in_use import in_use_message
 from stratiform.services.compute import metadata
 from stratiform.services.compute.images import resolve_image
 from stratiform.services.compute.instance_template.private import DISKS_IN_ORDER
-from stratiform.values import UNKNOWN, Json, Problem, amended, clone, put
+from stratiform.values import Json, Problem, amended, as_text, clone, put
 
 _LONGEST_PREFIX_OF_LONG_SUFFIX = 37
 _NAMES_TRIED = 20
@@ -22,11 +22,11 @@ def create(template: Transition) -> Steps:
     planned_body = request_body(template)
 
     def steps(lookup: Lookup) -> Steps:
-        body = clone(planned_body)
+        body, project = clone(planned_body), as_text(lookup.state["project"])
         body["name"] = body.get("name") or _new_name(lookup)
         for index, disk in enumerate(body["properties"]["disks"]):
             if image := disk.get("initializeParams", {}).get("sourceImage"):
-                found = resolve_image(lookup.api, lookup.state["project"], image, ("disk", index, "source_image"))
+                found = resolve_image(lookup.api, project, image, ("disk", index, "source_image"))
                 disk["initializeParams"]["sourceImage"] = found
         named = Record(planned={"name": body["name"]}, private=lambda private: private.set(DISKS_IN_ORDER, True))
         return [named, Create(body)]
@@ -55,7 +55,7 @@ def request_body(template: Transition) -> Json:
 
 def _new_name(lookup: Lookup) -> str:
     """A name that sorts by age. A long prefix leaves room for so few digits that we check that the name is free."""
-    prefix = lookup.state["name_prefix"] if lookup.state["name_prefix"] is not UNKNOWN else "terraform-"
+    prefix = as_text(lookup.state["name_prefix"]) or "terraform-"
     now = datetime.now(UTC)
     if len(prefix) <= _LONGEST_PREFIX_OF_LONG_SUFFIX:
         return f"{prefix}{now:%Y%m%d%H%M%S}{now.microsecond // 100:04}{secrets.token_hex(4)}"

@@ -6,7 +6,7 @@ from stratiform.engine import Plan, Proposal, Reading, ResourceType
 from stratiform.services.compute.subnetwork import steps
 from stratiform.services.compute.subnetwork.fields import SUBNETWORK
 from stratiform.services.compute.subnetwork.methods import LOGGING
-from stratiform.values import UNKNOWN, Diagnostic, State, dig, warning
+from stratiform.values import UNKNOWN, Diagnostic, State, dig, is_set, warning
 
 
 class Subnetwork(ResourceType):
@@ -22,7 +22,7 @@ class Subnetwork(ResourceType):
 
     def check_plan(self, plan: Plan) -> Iterator[Diagnostic]:
         stored, planned = dig(plan.prior, "ipv6_access_type"), plan.planned["ipv6_access_type"]
-        if stored and planned not in (None, "", UNKNOWN, stored) and not plan.replace:
+        if stored and is_set(planned) and planned != stored and not plan.replace:
             detail = (
                 f"It is {stored}, and Google's API reference says that it cannot change once it is set. "
                 f"If Google refuses the update, {plan.remedies.replace}."
