@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from stratiform.schema import Field, Kind, Scope
-from stratiform.values import UNKNOWN, Json, State, Value, known_blocks, put
+from stratiform.values import UNKNOWN, Json, State, Value, as_blocks, as_list, put
 
 
 def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], root: State | None = None) -> Json:
@@ -24,7 +24,10 @@ def encode(fields: tuple[Field, ...], state: State, place: Mapping[str, str], ro
 
 def _encode_value(field: Field, value: Value, scope: Scope) -> Value:
     if field.fields:
-        value = [encode(field.fields, item, scope.place, scope.root) for _, item in known_blocks(value)]
+        # Only a plan's checks encode unknown blocks. A list that holds one counts as unknown.
+        if UNKNOWN in as_list(value):
+            return None
+        value = [encode(field.fields, item, scope.place, scope.root) for item in as_blocks(value)]
         if field.kind is Kind.BLOCK:
             if not value:
                 return None

@@ -15,20 +15,7 @@ from stratiform.services.compute.instance.codecs import data_disks
 from stratiform.services.compute.instance.fields import INSTANCE
 from stratiform.services.compute.instance_from_template.private import Inherited
 from stratiform.services.compute.metadata import from_items, to_items, whole_metadata
-from stratiform.values import (
-    UNKNOWN,
-    Json,
-    State,
-    amended,
-    as_blocks,
-    as_map,
-    as_strings,
-    as_text,
-    clone,
-    dig,
-    first,
-    is_set,
-)
+from stratiform.values import UNKNOWN, Json, State, as_blocks, as_map, as_strings, as_text, clone, dig, first, is_set
 
 PLACEMENT = {"network": "network", "subnetwork": "subnetwork", "network_attachment": "networkAttachment"}
 """The arguments that say where an interface is, with their names in the API."""
@@ -107,9 +94,7 @@ def interfaces(config: State, template: Json, place: Mapping[str, str]) -> list[
 
 
 def _override(block: State, base: Json, place: Mapping[str, str]) -> Json:
-    # In a plan's checks, a list that holds an unknown block counts as unknown.
-    vague = {name: UNKNOWN for name, value in block.items() if isinstance(value, list) and UNKNOWN in value}
-    own = encode(INSTANCE.by_path["network_interface"].fields, amended(block, **vague), place)
+    own = encode(INSTANCE.by_path["network_interface"].fields, block, place)
     if _elsewhere(block, own, base):
         base = _without(base, _OF_THE_SUBNET)
     else:
