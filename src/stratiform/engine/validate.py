@@ -109,7 +109,7 @@ def _at(path: Path, problem: Problem) -> Problem:
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
     if value is None and field.required and (field.api is not None or field.update is REPLACE):
         yield Doubt(
-            "Missing argument", f"`{describe(path)}` is required, so a request with a null for it may fail.", path
+            "Missing argument", f"`{describe(path)}` is required, so Google may refuse a null.", path
         )
     if value is None or value is UNKNOWN:
         return
