@@ -24,7 +24,7 @@ CONSTRAINTS = ROOT / "constraints.txt"
 HEADER = "# Written by `make pins`.\n"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 # The dependencies that the plugin imports. The others are for the commands and the sandbox.
-PLUGIN = {"certifi", "cryptography", "google-auth", "grpclib", "h2", "msgpack", "protobuf", "requests", "truststore"}
+PLUGIN = {"certifi", "cryptography", "google-auth", "h2", "msgpack", "protobuf", "requests", "truststore"}
 # The conda packages that a zip takes files from.
 BUNDLED = ("python", "openssl", "libzlib", "libffi", "libexpat", "libgcc", "libstdcxx", "sysroot_")
 

@@ -108,9 +108,7 @@ def _at(path: Path, problem: Problem) -> Problem:
 
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
     if value is None and field.required and (field.api is not None or field.update is REPLACE):
-        yield Doubt(
-            "Missing argument", f"`{describe(path)}` is required, so Google may refuse a null.", path
-        )
+        yield Doubt("Missing argument", f"`{describe(path)}` is required, so Google may refuse a null.", path)
     if value is None or value is UNKNOWN:
         return
     if value == "" and len(path) == 1 and field.required and not field.check:

@@ -59,10 +59,9 @@ def _socket_path() -> Path:
 
 
 def _serve(calls: object, identity: Identity | None, socket_path: str) -> None:
-    import asyncio
     import logging
 
-    from stratiform.plugin.server import serve
+    from stratiform.plugin.server import Server
 
     gc.freeze()
     # Most of what is allocated from here on is modules and declarations, which last, so collecting often finds little.
@@ -73,8 +72,9 @@ def _serve(calls: object, identity: Identity | None, socket_path: str) -> None:
         logging.basicConfig(format="[%(levelname)s] %(message)s")
         logging.getLogger("stratiform").setLevel(logging.DEBUG)
     tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"]) if identity else (None, "")
-    handshake = f"1|6|unix|{socket_path}|grpc|{certificate}"
-    asyncio.new_event_loop().run_until_complete(serve(calls, socket_path, tls, lambda: print(handshake, flush=True)))
+    server = Server(calls, socket_path, tls)
+    print(f"1|6|unix|{socket_path}|grpc|{certificate}", flush=True)
+    server.serve()
 
 
 if __name__ == "__main__":

@@ -1,95 +1,97 @@
-"""The gRPC server. All that knows of grpclib is here."""
+"""The plugin's server: it accepts the CLI's connections, and answers with the methods of `calls`."""
 
-import asyncio
+import os
+import selectors
+import socket
 import ssl
 import sys
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from google.protobuf.message_factory import GetMessageClass
-from grpclib.const import Cardinality, Handler
-from grpclib.protocol import H2Protocol
-from grpclib.server import Server
-from h2.settings import SettingCodes
+from h2.exceptions import ProtocolError
 
 from stratiform.plugin import wire
-from stratiform.plugin.workers import Workers
+from stratiform.plugin.grpc import Connection, Handler
+from stratiform.plugin.workers import Workers, run_now
 from stratiform.values import Diagnostics
 
-_MOST_STREAMS = 2**31 - 1
 _MAY_BLOCK = ("Read", "Plan", "Apply", "Open")
+_MOST_WAKES = 4096
 
 
-class _Connection(H2Protocol):
-    """Lifts h2's limit of 100 calls at once. Under a higher -parallelism, it would keep StopProvider waiting."""
+class Server:
+    """It listens from the moment that it is made."""
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self.connection._connection.update_settings({SettingCodes.MAX_CONCURRENT_STREAMS: _MOST_STREAMS})
-        self.connection.flush()
-
-
-class _Server(Server):
-    def _protocol_factory(self) -> H2Protocol:
-        usual = super()._protocol_factory()
-        return _Connection(usual.handler, usual.config, usual.h2_config)
-
-
-class _Service:
-    def __init__(self, calls: Any) -> None:
-        self.finished = asyncio.Event()
-        self._calls = calls
+    def __init__(self, calls: Any, socket_path: str, tls: ssl.SSLContext | None) -> None:
+        self._calls, self._tls = calls, tls
+        self._finished = False
+        self._connections: set[Connection] = set()
         try:
             self._workers = Workers()
         except RuntimeError:
             sys.exit("Stratiform cannot start a thread. Raise this machine's limit on processes or on memory.")
+        methods = wire.PROTOCOL.services_by_name["Provider"].methods
+        self._handlers = {f"/tfplugin6.Provider/{method.name}".encode(): self._handler(method) for method in methods}
+        self._handlers[b"/plugin.GRPCController/Shutdown"] = self._shut_down
 
-    def abandon(self) -> None:
+        self._listener = socket.create_server(socket_path, family=socket.AF_UNIX)
+        woken, wake = os.pipe()
+        self._wake = partial(os.write, wake, b"\0")
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
+        self._selector.register(woken, selectors.EVENT_READ, partial(os.read, woken, _MOST_WAKES))
+        # Our output is a pipe that only the CLI reads, and it becomes "readable" when the CLI is gone. A closed
+        # connection would prove nothing, since gRPC may close an idle one and open another later.
+        self._selector.register(sys.stdout, selectors.EVENT_READ, self._abandon)
+
+    def serve(self) -> None:
+        """Returns once the CLI has said that it is done with us, or has died."""
+        while not self._finished:
+            for key, _ in self._selector.select():
+                key.data()
+            for connection in list(self._connections):
+                self._unless_broken(connection, connection.send)
+
+    def _accept(self) -> None:
+        # The handshake fails for a client that lacks the CLI's certificate.
+        with suppress(OSError):
+            channel = self._listener.accept()[0]
+            channel = self._tls.wrap_socket(channel, server_side=True) if self._tls else channel
+            connection = Connection(channel, self._handlers, self._wake)
+            self._connections.add(connection)
+            receive = partial(self._unless_broken, connection, connection.receive)
+            self._selector.register(connection, selectors.EVENT_READ, receive)
+
+    def _unless_broken(self, connection: Connection, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except (OSError, ProtocolError):
+            self._selector.unregister(connection)
+            self._connections.remove(connection)
+            connection.close()
+
+    def _shut_down(self, _: bytes) -> Future[bytes]:
+        self._finished = True
+        return run_now(bytes)
+
+    def _abandon(self) -> None:
         """The CLI has died, so nothing that is written from now on could reach state."""
         self._calls.StopProvider(None)
-        self.finished.set()
-
-    def __mapping__(self) -> dict[str, Handler]:
-        methods = wire.PROTOCOL.services_by_name["Provider"].methods
-        mapping = {f"/tfplugin6.Provider/{method.name}": self._handler(method) for method in methods}
-        empty = GetMessageClass(wire.PROTOCOL.message_types_by_name["Empty"])
-
-        async def shut_down(stream: Any) -> None:
-            await stream.recv_message()
-            await stream.send_message(empty())
-            await stream.send_trailing_metadata()
-            self.finished.set()
-
-        return mapping | {"/plugin.GRPCController/Shutdown": Handler(shut_down, Cardinality.UNARY_UNARY, empty, empty)}
+        self._finished = True
 
     def _handler(self, method: Any) -> Handler:
-        response: Any = GetMessageClass(method.output_type)
-        may_block = method.name.startswith(_MAY_BLOCK)
-
-        def answer(request: Any) -> Any:
+        def answer(message: bytes) -> bytes:
             try:
-                return response(**getattr(self._calls, method.name)(request))
+                request = GetMessageClass(method.input_type).FromString(message)
+                return wire.serialize(method.output_type, getattr(self._calls, method.name)(request))
             except Exception as failure:
                 diagnostics = Diagnostics()
                 diagnostics.report(failure)
-                return response(diagnostics=wire.diagnostics(diagnostics))
+                return wire.serialize(method.output_type, {"diagnostics": wire.diagnostics(diagnostics)})
 
-        async def handle(stream: Any) -> None:
-            request = await stream.recv_message()
-            if may_block:
-                await stream.send_message(await asyncio.wrap_future(self._workers.submit(lambda: answer(request))))
-            else:
-                await stream.send_message(answer(request))
-
-        return Handler(handle, Cardinality.UNARY_UNARY, GetMessageClass(method.input_type), response)
-
-
-async def serve(calls: Any, socket_path: str, tls: ssl.SSLContext | None, listening: Callable[[], None]) -> None:
-    """Answers with the methods of `calls`, until the CLI has said that it is done with us, or has died."""
-    service = _Service(calls)
-    await _Server([service]).start(path=socket_path, ssl=tls)
-    # Our output is a pipe that only the CLI reads, and it becomes "readable" when the CLI is gone. A closed connection
-    # would prove nothing, since gRPC may close an idle one and open another later.
-    asyncio.get_running_loop().add_reader(sys.stdout, service.abandon)
-    listening()
-    await service.finished.wait()
+        run = self._workers.submit if method.name.startswith(_MAY_BLOCK) else run_now
+        return lambda message: run(partial(answer, message))

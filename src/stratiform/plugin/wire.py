@@ -5,20 +5,18 @@ from pathlib import Path as FilePath
 from typing import Any
 
 import msgpack
-from google.protobuf import descriptor_pb2, descriptor_pool
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message_factory import GetMessageClass
 
 from stratiform.values import UNKNOWN, Diagnostics, Key, Path, State, Value
 
 Message = dict[str, Any]
 _UNKNOWN = msgpack.ExtType(0, b"\0")
+PROTOCOL: Any = DescriptorPool().AddSerializedFile(FilePath(__file__).with_name("protocol.binpb").read_bytes())
 
 
-def _load_protocol() -> Any:
-    compiled = descriptor_pb2.FileDescriptorSet.FromString(FilePath(__file__).with_name("protocol.binpb").read_bytes())
-    return descriptor_pool.DescriptorPool().AddSerializedFile(compiled.file[0].SerializeToString())
-
-
-PROTOCOL = _load_protocol()
+def serialize(message_type: Any, message: Message) -> bytes:
+    return GetMessageClass(message_type)(**message).SerializeToString()
 
 
 def unpack(dynamic: Any) -> State:

@@ -40,9 +40,20 @@ class Workers:
             call, future = self._queue.get()
             # A call that the CLI cancelled while it waited is not run.
             if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(call())
-                except Exception as failure:
-                    future.set_exception(failure)
+                _settle(future, call)
             with self._lock:
                 self._calls -= 1
+
+
+def run_now(call: Callable[[], Any]) -> Future[Any]:
+    """Like `Workers.submit`, on the caller's thread."""
+    future: Future[Any] = Future()
+    _settle(future, call)
+    return future
+
+
+def _settle(future: Future[Any], call: Callable[[], Any]) -> None:
+    try:
+        future.set_result(call())
+    except Exception as failure:
+        future.set_exception(failure)
