@@ -1,18 +1,21 @@
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from stratiform import __version__
+from stratiform.cli.install import install
 from stratiform.plugin import saved_schemas
 from stratiform.plugin.calls import Calls
-from stratiform.plugin.saved_schemas import LazyCalls
-from tests.support.workspace import header
+from stratiform.plugin.saved_schemas import load_calls
+from tests.support.workspace import header, overriding_configuration
 
 FETCH = """
 import sys
 import stratiform.plugin.server
-from stratiform.plugin.saved_schemas import LazyCalls
-LazyCalls().GetProviderSchema(None), LazyCalls().GetResourceIdentitySchemas(None)
+from stratiform.plugin.saved_schemas import load_calls
+load_calls().GetProviderSchema(None), load_calls().GetResourceIdentitySchemas(None)
 print(*{name.split(".")[1] for name in sys.modules if name.startswith("stratiform.")})
 """
 
@@ -31,10 +34,10 @@ def test_the_first_start_loads_only_digested_code_and_the_second_no_engine(saved
 
 @pytest.mark.parametrize("call", ["GetProviderSchema", "GetResourceIdentitySchemas"])
 def test_a_saved_schema_is_the_built_one(saved, monkeypatch, call):
-    built = getattr(LazyCalls(), call)(None)
+    built = getattr(load_calls(), call)(None)
     assert built == getattr(Calls(), call)(None)
     monkeypatch.delattr(Calls, call)
-    assert getattr(LazyCalls(), call)(None) == built
+    assert getattr(load_calls(), call)(None) == built
 
 
 @pytest.mark.parametrize("name", ["fields.py", "fields.pyc"])
@@ -45,34 +48,42 @@ def test_an_edit_to_the_code_is_seen(saved, tmp_path, monkeypatch, name):
     monkeypatch.setattr(Calls, "GetProviderSchema", lambda *_: {"from": source.read_text()})
     for text in ("one", "two", "one"):
         source.write_text(text)
-        assert LazyCalls().GetProviderSchema(None) == {"from": text}
+        assert load_calls().GetProviderSchema(None) == {"from": text}
 
 
 def test_the_identity_variable_is_followed(saved, monkeypatch):
     for value in ("true", "false", "true"):
         monkeypatch.setenv("STRATIFORM_RECORD_SET_IDENTITY", value)
-        served = LazyCalls().GetResourceIdentitySchemas(None)["identity_schemas"]
+        served = load_calls().GetResourceIdentitySchemas(None)["identity_schemas"]
         assert ("google_dns_record_set" in served) == (value == "true")
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:-9], lambda old: old.replace(b"zone", b"zoom")])
 def test_a_damaged_file_is_written_again(saved, damage):
-    built, whole = LazyCalls().GetProviderSchema(None), saved.read_bytes()
+    built, whole = load_calls().GetProviderSchema(None), saved.read_bytes()
     saved.write_bytes(damage(whole))
-    assert LazyCalls().GetProviderSchema(None) == built
+    assert load_calls().GetProviderSchema(None) == built
     assert saved.read_bytes() == whole
 
 
 def test_no_data_directory_is_made(tmp_path, monkeypatch):
     monkeypatch.setenv("TF_DATA_DIR", str(tmp_path / "absent"))
-    assert "google_dataproc_cluster" in LazyCalls().GetProviderSchema(None)["resource_schemas"]
+    assert "google_dataproc_cluster" in load_calls().GetProviderSchema(None)["resource_schemas"]
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.cli
-def test_terraform_gets_the_same_schemas_from_the_saved_files(workspace):
-    space = workspace("terraform").write(header("stratiform"))
+def test_terraform_gets_the_same_schemas_from_the_saved_files(workspace, tmp_path):
+    mirror = tmp_path / "my mirror"
+    install(mirror)
+    space = workspace("terraform").write(header("stratiform")).write(overriding_configuration(mirror), "cli.tfrc")
+    space.environment = {name: value for name, value in space.environment.items() if "STRATIFORM_" not in name}
+    space.environment["TF_CLI_CONFIG_FILE"] = "cli.tfrc"
     (space.path / ".terraform").mkdir(exist_ok=True)
-    built = space.run("providers", "schema", "-json").stdout
+    installed = space.run("providers", "schema", "-json").stdout
+    assert not list(space.path.glob(".terraform/stratiform-schemas/*"))
+
+    shutil.rmtree(mirror / f".stratiform/{__version__}.schemas")
+    assert space.run("providers", "schema", "-json").stdout == installed
     assert {file.name for file in space.path.glob(".terraform/stratiform-schemas/*")} == {"provider", "identities"}
-    assert space.run("providers", "schema", "-json").stdout == built
+    assert space.run("providers", "schema", "-json").stdout == installed

@@ -14,6 +14,7 @@ from pathlib import Path
 from stratiform import __version__
 from stratiform.plugin.__main__ import COOKIE
 from stratiform.plugin.certificate import self_signed
+from stratiform.plugin.saved_schemas import FOLDER_VARIABLE, save_schemas
 from stratiform.values import Problem
 
 SOURCE = "terraform.local/stratiform/stratiform"
@@ -32,7 +33,8 @@ def install(mirror: Path) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
     launcher.write_bytes(Path(__file__).with_name("launcher.sh").read_bytes())
     launcher.chmod(0o755)
-    starter.write_text(script)
+    starter.write_text(f'export {FOLDER_VARIABLE}="$0.schemas"\n{script}')
+    save_schemas(Path(f"{starter}.schemas"))
     if not os.access(launcher, os.X_OK):
         raise Problem("The plugin would not start", f"programs cannot run from {mirror}. Choose another --mirror.")
     return directory

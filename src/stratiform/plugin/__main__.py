@@ -19,9 +19,9 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _load_calls() -> object:
-    from stratiform.plugin.saved_schemas import LazyCalls
+    from stratiform.plugin.saved_schemas import load_calls
 
-    return LazyCalls()
+    return load_calls()
 
 
 def main(load_calls: Callable[[], object] = _load_calls) -> None:
