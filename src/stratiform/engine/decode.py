@@ -25,7 +25,7 @@ def decode(fields: tuple[Field, ...], live: Json, before: State | None) -> State
     for field in fields:
         stored = UNKNOWN if before is None else before[field.name]
         if field.api is None or field.read is Read.NEVER or field.alias_of:
-            state.update(fill((field,), State({field.name: clone(stored)}), State({})))
+            state[field.name] = _filled(field, clone(stored), field.absent)
             continue
         found = live.get(field.keys[0]) if len(field.keys) == 1 else lookup(live, field.keys)
         if found is not None and field.codec.decode:
@@ -112,13 +112,16 @@ def fill(fields: tuple[Field, ...], planned: State, observed: State) -> State:
     """The plan with each unknown taken from what was observed, and with nothing else changed."""
     state = State({})
     for field in fields:
-        value, seen = planned[field.name], observed.get(field.name, field.absent)
-        if value is UNKNOWN:
-            value = field.absent if seen is UNKNOWN else seen
-        elif field.fields and isinstance(value, list):
-            seen = seen if isinstance(seen, list) else []
-            order = pair(field, value, seen) if field.unordered else range(len(value))
-            partners = [State(seen[index] if index is not None and index < len(seen) else {}) for index in order]
-            value = [fill(field.fields, *both) for both in zip(value, partners, strict=True)]
-        state[field.name] = value
+        state[field.name] = _filled(field, planned[field.name], observed.get(field.name, field.absent))
     return state
+
+
+def _filled(field: Field, value: Value, seen: Value) -> Value:
+    if value is UNKNOWN:
+        return field.absent if seen is UNKNOWN else seen
+    if not field.fields or not isinstance(value, list):
+        return value
+    blocks = as_blocks(seen)
+    order = pair(field, value, blocks) if field.unordered else range(len(value))
+    partners = [blocks[index] if index is not None and index < len(blocks) else State({}) for index in order]
+    return [fill(field.fields, *both) for both in zip(value, partners, strict=True)]

@@ -34,7 +34,9 @@ class PrivateState:
         return self.without(field) if value == field.default else PrivateState(self._stored | {field.name: value})
 
     def without(self, *fields: PrivateField[Any]) -> "PrivateState":
-        names = {field.name for field in fields}
+        names = [field.name for field in fields if field.name in self._stored]
+        if not names:
+            return self
         return PrivateState({name: value for name, value in self._stored.items() if name not in names})
 
     def as_dict(self) -> dict[str, Value]:

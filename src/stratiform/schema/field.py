@@ -29,6 +29,9 @@ class Kind(Enum):
     OBJECT = "object"
     """A block that Terraform holds bare, not in a list."""
 
+    # A kind is looked up for each value that is read, and an enum's own hash is slow.
+    __hash__ = object.__hash__
+
 
 class Read(Enum):
     ALWAYS = "always"

@@ -6,7 +6,7 @@ so `not value` is the test for "nothing there". UNKNOWN is never blank.
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import Any, Final, NewType, TypeAlias, TypeVar, cast
+from typing import Any, Final, NewType, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
@@ -43,15 +43,15 @@ def known(value: Value) -> bool:
 
 
 def clone(value: T) -> T:
-    return cast(T, _clone(value))
+    return _clone(value) if isinstance(value, _CONTAINERS) else value
 
 
-def _clone(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _clone(item) if isinstance(item, _CONTAINERS) else item for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_clone, value))
-    return value
+def _clone(container: Any) -> Any:
+    copy = container.copy()
+    for key, item in container.items() if isinstance(container, dict) else enumerate(container):
+        if isinstance(item, _CONTAINERS):
+            copy[key] = _clone(item) if item else item.copy()
+    return copy
 
 
 def amended(state: State, /, **values: Value) -> State:
