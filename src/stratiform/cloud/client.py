@@ -120,6 +120,11 @@ class Client:
 
         return self._from_shared_list(collection, {}, by_name, "/".join(name)) or self.find(path)
 
+    def is_listed(self, path: str) -> bool:
+        """Whether a shared list has this object, so that `find_shared` would probably send no request."""
+        collection, _, name = path.rpartition("/")
+        return self.cloud.lists.holds(self._list_key(collection, {}), name)
+
     def shared_group(self, path: str, query: Query, group_of: Callable[[Json], str], group: str) -> list[Json]:
         """One group's items, when many groups are read from one list. Any may be missing: the caller must check."""
 
@@ -141,7 +146,10 @@ class Client:
             page = self.briefly().get(path, {**query, "pageToken": token} if token else query)
             return index(page), page.get("nextPageToken")
 
-        return self.cloud.lists.find(repr((self._base, path, query)), name, read)
+        return self.cloud.lists.find(self._list_key(path, query), name, read)
+
+    def _list_key(self, path: str, query: Mapping[str, Any]) -> str:
+        return repr((self._base, path, query))
 
     def look_up(self, path: str, query: Query = None, *, body: Json | None = None, key: str = "") -> Any:
         """A read that is made once in a run, for advice: a POST with `body`, a whole list with `key`.

@@ -1,11 +1,12 @@
 """Waiting that ends at a time limit, or at once when the user interrupts."""
 
-import queue
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import wait
 from typing import TypeVar
 
+from stratiform.cloud.background import in_background
 from stratiform.cloud.errors import Interrupted
 
 T = TypeVar("T")
@@ -30,27 +31,9 @@ class Deadline:
 
     def abandonable(self, work: Callable[[], T]) -> T | None:
         """Run a call that may block for minutes. None means that the time ran out first."""
-        outcome: queue.SimpleQueue[tuple[T] | Exception] = queue.SimpleQueue()
-
-        def run() -> None:
-            try:
-                outcome.put((work(),))
-            except Exception as failure:
-                outcome.put(failure)
-
-        try:
-            threading.Thread(target=run, daemon=True).start()
-        except RuntimeError:
-            # The system has no thread to spare, and waiting for one could last for ever if every caller did so.
-            return work()
-        while True:
-            try:
-                result = outcome.get(timeout=0.1)
-            except queue.Empty:
-                self.sleep(0)
-                if not self.remaining:
-                    return None
-                continue
-            if isinstance(result, Exception):
-                raise result
-            return result[0]
+        outcome = in_background(work)
+        while not wait([outcome], timeout=0.1).done:
+            self.sleep(0)
+            if not self.remaining:
+                return None
+        return outcome.result()

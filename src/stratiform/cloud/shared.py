@@ -1,5 +1,6 @@
 """Reads that several resources share, to spare the user's API quota."""
 
+import marshal
 import threading
 import time
 from collections.abc import Callable
@@ -41,7 +42,8 @@ class _Listing:
         self.lock = threading.Lock()
         self.started = time.monotonic()
         self.reads = 0
-        self.items: dict[str, Json] = {}
+        self.items: dict[str, bytes] = {}
+        """Packed, since an object takes several times the memory of its bytes."""
         self.token: str | None = None
         self.finished = False
 
@@ -51,7 +53,7 @@ class _Listing:
         except ApiError:
             items, self.token = {}, None
         self.finished = not self.token
-        self.items.update(items)
+        self.items.update((name, marshal.dumps(item)) for name, item in items.items())
 
 
 class SharedLists:
@@ -72,7 +74,12 @@ class SharedLists:
             if name not in listing.items and listing.reads > _READS_BEFORE_LISTING and not listing.finished:
                 listing.extend(pager)
             # Handed out once, so that a second read of the same object is a fresh one and memory is given back.
-            return listing.items.pop(name, None)
+            packed = listing.items.pop(name, None)
+        return Json(marshal.loads(packed)) if packed else None
+
+    def holds(self, collection: str, name: str) -> bool:
+        listing = self._listings.get(collection)
+        return listing is not None and unquote(name) in listing.items
 
     def invalidate(self) -> None:
         """Forget every list: a write to one service can change another's objects, as a cluster's does its VMs."""

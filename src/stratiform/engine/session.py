@@ -1,11 +1,15 @@
 """What a type's code reads the cloud with. It writes only by returning steps."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from copy import copy
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from stratiform.cloud import ApiError, Client, Deadline, operations, path_to, writes
+from stratiform.cloud.background import in_background
 from stratiform.engine import beta, storage
 from stratiform.engine.identity import place_of
 from stratiform.engine.private_state import PrivateState
@@ -35,6 +39,7 @@ class Session:
         self.provider = provider
         self.diagnostics = Diagnostics()
         self.deadline: Deadline | None = None
+        self._read_ahead: dict[str, Future[Json | None]] = {}
 
     @property
     def project(self) -> str | None:
@@ -63,6 +68,7 @@ class Lookup(Session):
     ) -> None:
         super().__init__(session.provider)
         self.diagnostics, self.deadline = session.diagnostics, session.deadline
+        self._read_ahead = session._read_ahead
         self.resource = resource
         self.purpose = purpose
         self.state = state
@@ -95,9 +101,29 @@ class Lookup(Session):
 
     def find(self, path: str, listed_as: str = "", listed_by: str = "{name}") -> Json | None:
         """An object of the resource's service. A refresh may take it from a list that it shares with others."""
+        if path in self._read_ahead:
+            return self._read_ahead.pop(path).result()
         if listed_as and self.purpose is Purpose.REFRESH:
             return self.api.find_shared(path, listed_as, listed_by)
         return self.api.find(path)
+
+    def read_ahead(self, path: str, listed_as: str) -> None:
+        """In a refresh, start reading an object that it will probably `find` next. Any failure is raised there."""
+        if self.purpose is Purpose.REFRESH and path not in self._read_ahead and not self.api.is_listed(path):
+            self._read_ahead[path] = in_background(partial(self.api.find_shared, path, listed_as))
+
+    def check_together(self, *checks: Callable[["Lookup"], object]) -> None:
+        """Run checks at the same time, and add their diagnostics in order. An ApiError ends only its own check."""
+
+        def run(check: Callable[["Lookup"], object]) -> Diagnostics:
+            own = copy(self)
+            own.diagnostics = Diagnostics()
+            with suppress(ApiError):
+                check(own)
+            return own.diagnostics
+
+        for found in [in_background(partial(run, check)) for check in checks]:
+            self.diagnostics += found.result()
 
     def path_of(self, method: Method, target: str = "") -> str:
         """Where a method is sent for this object, or for the one at `target`."""

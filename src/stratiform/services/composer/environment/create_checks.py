@@ -2,6 +2,7 @@
 
 import difflib
 from contextlib import suppress
+from functools import partial
 
 from stratiform.cloud import ApiError, path_to
 from stratiform.engine import Lookup, Plan
@@ -27,9 +28,7 @@ _IMAGES_NAMED = 3
 def check_create(lookup: Lookup, plan: Plan) -> None:
     ranges.check_each_other(plan.config, lookup.diagnostics)
     if known([lookup.state["project"], lookup.state["region"]]):
-        for look in (_zones, _subnet, _neighbours, _account, _image):
-            with suppress(ApiError):
-                look(lookup, plan)
+        lookup.check_together(*(partial(look, plan=plan) for look in (_zones, _subnet, _neighbours, _account, _image)))
 
 
 def _zones(lookup: Lookup, plan: Plan) -> None:

@@ -1,6 +1,7 @@
 """The warnings and errors of a cluster's plan."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from stratiform.engine import Lookup, Plan
 from stratiform.schema import STATUS, Patch
@@ -105,11 +106,14 @@ def _status(plan: Plan, prior: State) -> Iterator[Diagnostic]:
 
 
 def check_create(lookup: Lookup, plan: Plan) -> None:
-    config = plan.config
-    if not first(config["cluster_config"]):
-        return
-    # The configuration, not the plan: there an omitted zone is unknown, and here it means that Dataproc picks one.
-    zone, region = paths.ZONE.of(config), plan.planned["region"]
+    if first(plan.config["cluster_config"]):
+        checks = (_check_machines, _check_subnet, _check_external_address)
+        # The configuration, not the plan: there an omitted zone is unknown, and here it means that Dataproc picks one.
+        lookup.check_together(*(partial(check, config=plan.config) for check in checks))
+
+
+def _check_machines(lookup: Lookup, config: State) -> None:
+    zone, region = paths.ZONE.of(config), lookup.state["region"]
     for group, path in _groups(config):
         gpus = [
             Gpus(each["accelerator_type"], each["accelerator_count"], (*path, "accelerators"))
@@ -118,13 +122,19 @@ def check_create(lookup: Lookup, plan: Plan) -> None:
         check_machine(
             lookup, _machine_type(config, group), (*path, "machine_type"), zone=zone, region=region, gpus=gpus
         )
+
+
+def _check_subnet(lookup: Lookup, config: State) -> None:
     if shared := paths.GCE.block(config):
-        internal_only = shared["internal_ip_only"]
         path = (paths.SUBNETWORK if shared["subnetwork"] else paths.INTERNAL_IP_ONLY).path
-        network = shared["network"] or "default"
-        check_subnet(lookup, shared["subnetwork"], path, region=region, network=network, internal_only=internal_only)
-        if not internal_only:
-            check_external_address(lookup, paths.INTERNAL_IP_ONLY.path, "Set `internal_ip_only = true`.", zone=zone)
+        region, network, internal = lookup.state["region"], shared["network"] or "default", shared["internal_ip_only"]
+        check_subnet(lookup, shared["subnetwork"], path, region=region, network=network, internal_only=internal)
+
+
+def _check_external_address(lookup: Lookup, config: State) -> None:
+    if paths.GCE.block(config) and not paths.INTERNAL_IP_ONLY.of(config):
+        fix = "Set `internal_ip_only = true`."
+        check_external_address(lookup, paths.INTERNAL_IP_ONLY.path, fix, zone=paths.ZONE.of(config))
 
 
 def _groups(config: State) -> Iterator[tuple[State, Path]]:
