@@ -11,7 +11,7 @@ from stratiform.values import UNKNOWN, clone
 from tests.drop_in.harness.case import without_indices
 from tests.drop_in.harness.edits import arguments_of
 from tests.drop_in.test_every_edit import CASES, Cloud
-from tests.support.driver import Driver, expand, problems
+from tests.support.driver import expand, problems
 
 pytestmark = pytest.mark.sweep
 EDITS_ANOTHER = {
@@ -69,8 +69,19 @@ def test_a_required_argument_that_is_null_never_replaces(sandbox, service, case,
     case = case._replace(config=cloud.config(case))
     made = cloud.driver.resource(case.type).apply(case.config)
     assert not made.errors
-    made.driver = Driver(sandbox.environment)
-    for path in (path for path, field in arguments.items() if field.required and not field.fields):
-        plan = made.plan(case.edited({path: None}).config)
-        assert made.errors or not plan.replace, path
-        assert "a bug of its own" not in made.errors, path
+    imported = cloud.driver.resource(case.type).import_(made.state["id"])
+    for field, path, value in arguments_of(case.declaration.fields, case.config):
+        # A blank value is as good as a null, and a null has a meaning of its own for `records`.
+        if path in arguments and field.required and not field.fields and value and path != "records":
+            for instance in (made, imported):
+                instance.plan(case.edited({path: None}).config, replace=True)
+                assert instance.errors, path
+
+
+def test_a_null_that_the_live_object_has_too_does_not_stop_a_replacement(driver):
+    def cluster(zone, access):
+        blocks = {"gce_cluster_config": {"zone": zone}, "endpoint_config": {"enable_http_port_access": access}}
+        return {"name": "etl", "region": "us-central1", "cluster_config": blocks}
+
+    made = driver.create("google_dataproc_cluster", cluster("us-central1-a", False))
+    assert made.action(cluster("us-central1-b", None)) == "replace"

@@ -12,14 +12,14 @@ def in_background(work: Callable[[], T]) -> Future[T]:
     """The work runs on a thread of its own, which does not keep the process alive."""
     future: Future[T] = Future()
     try:
-        threading.Thread(target=settle, args=(future, work), daemon=True).start()
+        threading.Thread(target=_store_outcome, args=(future, work), daemon=True).start()
     except RuntimeError:
         # The system has no thread to spare, and waiting for one could last for ever if every caller did so.
-        settle(future, work)
+        _store_outcome(future, work)
     return future
 
 
-def settle(future: Future[T], work: Callable[[], T]) -> None:
+def _store_outcome(future: Future[T], work: Callable[[], T]) -> None:
     try:
         future.set_result(work())
     except Exception as failure:

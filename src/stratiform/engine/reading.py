@@ -34,7 +34,9 @@ def refresh(kind: ResourceType, provider: Provider, stored: State, private: Priv
         if private[OPERATION]:
             live, private = resume(kind, session, stored, private)
         else:
-            live = kind.fetch(Lookup(session, kind.resource, Purpose.REFRESH, stored, private, stored))
+            lookup = Lookup(session, kind.resource, Purpose.REFRESH, stored, private, stored)
+            kind.read_ahead(lookup)
+            live = kind.fetch(lookup)
         if live is None:
             return Outcome(stored if private[OPERATION] else None, private, session.diagnostics)
         state, private = observe(kind, Lookup(session, kind.resource, Purpose.REFRESH, stored, private, stored), live)

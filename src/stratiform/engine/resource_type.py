@@ -114,6 +114,9 @@ class ResourceType(Deciding):
             names = [last_segment(name) if name.startswith("projects/") else name for name in names]
             yield State(dict(zip(own, names, strict=True))), live
 
+    def read_ahead(self, lookup: Lookup, /) -> None:
+        """Before a refresh, pass to `lookup.read_ahead` what the stored state says that `read_related` will need."""
+
     def read_related(self, state: State, lookup: Lookup, live: Json, /) -> None:
         """Add attributes from another API, inside `lookup.related`. `lookup.prior` has their previous values."""
 

@@ -108,8 +108,8 @@ class Lookup(Session):
         return self.api.find(path)
 
     def read_ahead(self, path: str, listed_as: str) -> None:
-        """In a refresh, start reading an object that it will probably `find` next. Any failure is raised there."""
-        if self.purpose is Purpose.REFRESH and path not in self._read_ahead and not self.api.is_listed(path):
+        """Start reading an object that this refresh will probably `find`. Any failure is raised there."""
+        if not self.api.is_listed(path):
             self._read_ahead[path] = in_background(partial(self.api.find_shared, path, listed_as))
 
     def check_together(self, *checks: Callable[["Lookup"], object]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stratiform.engine import beta
 from stratiform.engine.clean import clean
 from stratiform.engine.merge import omitted
-from stratiform.schema import REPLACE, Declaration, Field, Kind, Resource
+from stratiform.schema import Declaration, Field, Kind, Resource
 from stratiform.schema.rules import AsWritten, Rule
 from stratiform.values import (
     UNKNOWN,
@@ -107,8 +107,6 @@ def _at(path: Path, problem: Problem) -> Problem:
 
 
 def _value_problems(field: Field, value: Value, path: Path) -> Iterator[Problem]:
-    if value is None and field.required and (field.api is not None or field.update is REPLACE):
-        yield Doubt("Missing argument", f"`{describe(path)}` is required, so Google may refuse a null.", path)
     if value is None or value is UNKNOWN:
         return
     if value == "" and len(path) == 1 and field.required and not field.check:

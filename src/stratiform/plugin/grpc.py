@@ -55,7 +55,7 @@ class Connection:
         return self._channel.fileno()
 
     def receive(self) -> None:
-        """Read what has come, and start each call that is complete. It raises ConnectionError at the end."""
+        """Read what has come, and start each call that is complete. Raises OSError if the client has gone."""
         data = self._channel.recv(_READ_BYTES)
         if not data:
             raise ConnectionResetError

@@ -77,7 +77,7 @@ class LazyCalls:
 
 
 def load_calls() -> LazyCalls:
-    # It is taken out, since the identities' digest covers every variable of ours.
+    # Left in the environment, it would change the identities' digest, which covers every STRATIFORM_ variable.
     installed, own = os.environ.pop(FOLDER_VARIABLE, ""), data_directory() / "stratiform-schemas"
     return LazyCalls(Path(installed), own) if installed else LazyCalls(own)
 

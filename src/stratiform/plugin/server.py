@@ -20,7 +20,8 @@ from stratiform.plugin.workers import Workers, run_now
 from stratiform.values import Diagnostics
 
 _MAY_BLOCK = ("Read", "Plan", "Apply", "Open")
-_MOST_WAKES = 4096
+_WAKE_READ_BYTES = 4096
+_HANDSHAKE_SECONDS = 20
 
 
 class Server:
@@ -43,7 +44,7 @@ class Server:
         self._wake = partial(os.write, wake, b"\0")
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
-        self._selector.register(woken, selectors.EVENT_READ, partial(os.read, woken, _MOST_WAKES))
+        self._selector.register(woken, selectors.EVENT_READ, partial(os.read, woken, _WAKE_READ_BYTES))
         # Our output is a pipe that only the CLI reads, and it becomes "readable" when the CLI is gone. A closed
         # connection would prove nothing, since gRPC may close an idle one and open another later.
         self._selector.register(sys.stdout, selectors.EVENT_READ, self._abandon)
@@ -54,19 +55,22 @@ class Server:
             for key, _ in self._selector.select():
                 key.data()
             for connection in list(self._connections):
-                self._unless_broken(connection, connection.send)
+                self._close_on_error(connection, connection.send)
 
     def _accept(self) -> None:
-        # The handshake fails for a client that lacks the CLI's certificate.
+        # The handshake fails for a client that lacks the CLI's certificate. All else waits for it, so it has a limit.
         with suppress(OSError):
             channel = self._listener.accept()[0]
-            channel = self._tls.wrap_socket(channel, server_side=True) if self._tls else channel
+            if self._tls:
+                channel.settimeout(_HANDSHAKE_SECONDS)
+                channel = self._tls.wrap_socket(channel, server_side=True)
+                channel.settimeout(None)
             connection = Connection(channel, self._handlers, self._wake)
             self._connections.add(connection)
-            receive = partial(self._unless_broken, connection, connection.receive)
+            receive = partial(self._close_on_error, connection, connection.receive)
             self._selector.register(connection, selectors.EVENT_READ, receive)
 
-    def _unless_broken(self, connection: Connection, action: Callable[[], None]) -> None:
+    def _close_on_error(self, connection: Connection, action: Callable[[], None]) -> None:
         try:
             action()
         except (OSError, ProtocolError):
@@ -76,7 +80,7 @@ class Server:
 
     def _shut_down(self, _: bytes) -> Future[bytes]:
         self._finished = True
-        return run_now(bytes)
+        return run_now(lambda: b"")
 
     def _abandon(self) -> None:
         """The CLI has died, so nothing that is written from now on could reach state."""

@@ -40,7 +40,7 @@ class Workers:
             call, future = self._queue.get()
             # A call that the CLI cancelled while it waited is not run.
             if future.set_running_or_notify_cancel():
-                _settle(future, call)
+                _store_outcome(future, call)
             with self._lock:
                 self._calls -= 1
 
@@ -48,11 +48,11 @@ class Workers:
 def run_now(call: Callable[[], Any]) -> Future[Any]:
     """Like `Workers.submit`, on the caller's thread."""
     future: Future[Any] = Future()
-    _settle(future, call)
+    _store_outcome(future, call)
     return future
 
 
-def _settle(future: Future[Any], call: Callable[[], Any]) -> None:
+def _store_outcome(future: Future[Any], call: Callable[[], Any]) -> None:
     try:
         future.set_result(call())
     except Exception as failure:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stratiform.schema import common
-from stratiform.schema.change import LOCAL, STATUS, STATUS_CHANGE, Patch
+from stratiform.schema.change import LOCAL, REPLACE, STATUS, STATUS_CHANGE, Patch
 from stratiform.schema.constructors import text
 from stratiform.schema.field import SERVER, Field, FromProvider, Kind, bind, walk
 from stratiform.schema.methods import Method
@@ -176,6 +176,12 @@ class Resource(Declaration):
     @cached_property
     def shared_maps(self) -> list[Field]:
         return [field for field in self._arguments if field.shared]
+
+    @cached_property
+    def required_to_create(self) -> list[Field]:
+        """The required arguments that a create sends, or that it is made from."""
+        required = (field for field in self._arguments if field.required and not field.fields)
+        return [field for field in required if field.api is not None or field.update is REPLACE]
 
     @cached_property
     def beta_fields(self) -> list[Field]:

@@ -28,6 +28,7 @@ def reconcile(kind: Deciding, proposal: Proposal) -> Plan:
     plan = replace(plan, private=kind.remember_plan(plan))
     notes += kind.check_plan(plan)
     notes += warnings.of_abandoning(kind.resource, plan)
+    notes += warnings.of_null_arguments(kind.resource, plan)
     notes += warnings.of_doubts(kind.resource, plan, () if plan.empty or plan.replace else kind.doubts(plan))
     if plan.replace:
         successor = reconcile(kind, replace(proposal, prior=None, replaced=proposal.prior))

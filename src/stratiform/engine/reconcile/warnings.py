@@ -7,8 +7,8 @@ from stratiform.engine.proposal import Effect, Plan, Proposal
 from stratiform.engine.reconcile.replacement import Decision
 from stratiform.engine.steps import Refusal, Steps
 from stratiform.engine.validate import doubts
-from stratiform.schema import Change, Resource, Response
-from stratiform.values import Diagnostic, Doubt, as_text, describe, error, lookup, warning
+from stratiform.schema import Change, Read, Resource, Response
+from stratiform.values import Diagnostic, Doubt, as_text, describe, error, find_all, lookup, warning
 
 
 def of_decision(proposal: Proposal, decision: Decision) -> Iterator[Diagnostic]:
@@ -76,6 +76,22 @@ def of_doubts(resource: Resource, proposal: Proposal, of_plan: Iterable[Doubt]) 
                 f"If you are sure that Google accepts it, {proposal.remedies.skip_checks}."
             )
             yield error(doubt.summary, detail, doubt.path)
+
+
+def of_null_arguments(resource: Resource, plan: Plan) -> Iterator[Diagnostic]:
+    """Terraform lets a required argument be null. That is an error where the create would fail after a delete."""
+    old = plan.replaced or plan.prior
+    for field in () if plan.empty or plan.replace else resource.required_to_create:
+        for block, path in find_all(plan.config, field.path):
+            reported = field.api is not None and field.read is Read.ALWAYS and not field.kept_if_unreported
+            # A live object that has no value shows that Google takes none.
+            if block[field.name] is not None or (reported and lookup(old, path[:-1]) and not lookup(old, path)):
+                continue
+            detail = f"`{describe(path)}` is required, and it is null."
+            if plan.replaced or (old is None and field.api is None):
+                yield error("Missing argument", detail, path)
+            else:
+                yield warning("Missing argument", f"{detail} Google may refuse a request that lacks it.", path)
 
 
 def _is_unwritten_default(proposal: Proposal, change: Change) -> bool:

@@ -2,16 +2,7 @@
 
 import time
 
-from stratiform.sandbox.core import (
-    ApiError,
-    ErrorShape,
-    Json,
-    Request,
-    Service,
-    merge_patch,
-    not_found,
-    project_number,
-)
+from stratiform.sandbox.core import ApiError, ErrorShape, Json, Request, Service, merge_patch, not_found, project_number
 from stratiform.sandbox.standard import StandardCollection
 
 SERVICE = Service(

@@ -17,6 +17,7 @@ from stratiform.engine import (
 from stratiform.engine.identity import parse_id
 from stratiform.engine.steps import AnyStep, Steps
 from stratiform.schema import Change
+from stratiform.services.compute.common import find_with_partner_metadata
 from stratiform.services.compute.instance import (
     checks,
     partner_steps,
@@ -40,7 +41,8 @@ class Instance(ResourceType):
     status_steps = staticmethod(status.steps)
     refuse_status_change = staticmethod(status.refuse_status_change)
     delete_steps = staticmethod(steps.delete)
-    fetch = staticmethod(reading.fetch)
+    fetch = staticmethod(find_with_partner_metadata)
+    read_ahead = staticmethod(reading.read_ahead)
     read_related = staticmethod(reading.read_related)
     stands_for = staticmethod(reading.stands_for)
 

@@ -6,7 +6,6 @@ from stratiform.engine.decode import decode
 from stratiform.engine.private_state import RESOLVED
 from stratiform.schema import Change
 from stratiform.schema.codecs import expand_link
-from stratiform.services.compute.common import find_with_partner_metadata
 from stratiform.services.compute.instance import boot_image, paths, security_policy, status
 from stratiform.services.compute.instance.codecs import path_of
 from stratiform.services.compute.instance.fields import INSTANCE
@@ -16,11 +15,10 @@ from stratiform.services.compute.metadata import split_startup_script
 from stratiform.values import Json, State, as_map, as_text, dig, first
 
 
-def fetch(lookup: Lookup) -> Json | None:
+def read_ahead(lookup: Lookup) -> None:
     # Until the first refresh, state may have the short name that the configuration gave.
     if (disk := path_of(paths.BOOT_SOURCE.text(lookup.state))).startswith("projects/"):
         lookup.read_ahead(disk, "items")
-    return find_with_partner_metadata(lookup)
 
 
 def adjust_state(state: State, reading: Reading) -> None:
