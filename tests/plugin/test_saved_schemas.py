@@ -77,7 +77,6 @@ def test_terraform_gets_the_same_schemas_from_the_saved_files(workspace, tmp_pat
     mirror = tmp_path / "my mirror"
     install(mirror)
     space = workspace("terraform").write(header("stratiform")).write(overriding_configuration(mirror), "cli.tfrc")
-    space.environment = {name: value for name, value in space.environment.items() if "STRATIFORM_" not in name}
     space.environment["TF_CLI_CONFIG_FILE"] = "cli.tfrc"
     (space.path / ".terraform").mkdir(exist_ok=True)
     installed = space.run("providers", "schema", "-json").stdout

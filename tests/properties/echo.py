@@ -49,6 +49,9 @@ class Echo:
         self.live = json.dumps(_RESPONSES.get(self.resource.name, _as_sent)(super().create_steps, create))
         return []
 
+    def read_ahead(self, lookup):
+        pass
+
     def read_related(self, state, lookup, live):
         if live.get(BOOT_DISK) and state["boot_disk"] and lookup.private[IMPORTING]:
             state["boot_disk"][0]["initialize_params"] = live[BOOT_DISK]
@@ -147,6 +150,6 @@ _RESPONSES = {
 
 def echoed(type_name, sharing=None):
     """A resource block on an echo of its own, or on another block's."""
-    instance = Instance(Driver({}), type_name)
+    instance = Instance(Driver({}, access_token="unused"), type_name)
     instance.handler = sharing.handler if sharing else type("Echoed", (Echo, type(RESOURCES[type_name])), {})()
     return instance

@@ -22,5 +22,5 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 def _store_outcome(future: Future[T], work: Callable[[], T]) -> None:
     try:
         future.set_result(work())
-    except Exception as failure:
+    except BaseException as failure:
         future.set_exception(failure)

@@ -10,6 +10,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class LazyCalls:
 
     def GetResourceIdentitySchemas(self, request: Any) -> Message:
         # A variable decides whether some types have an identity.
-        variables = sorted(item for item in os.environ.items() if item[0].startswith("STRATIFORM_"))
+        variables = sorted(item for item in os.environ.items() if fnmatchcase(item[0], "STRATIFORM_*_IDENTITY"))
         return self._saved("identities", lambda: self._load("GetResourceIdentitySchemas")(request), ascii(variables))
 
     def __getattr__(self, name: str) -> Any:
@@ -77,8 +78,7 @@ class LazyCalls:
 
 
 def load_calls() -> LazyCalls:
-    # Left in the environment, it would change the identities' digest, which covers every STRATIFORM_ variable.
-    installed, own = os.environ.pop(FOLDER_VARIABLE, ""), data_directory() / "stratiform-schemas"
+    installed, own = os.environ.get(FOLDER_VARIABLE), data_directory() / "stratiform-schemas"
     return LazyCalls(Path(installed), own) if installed else LazyCalls(own)
 
 

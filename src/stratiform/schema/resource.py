@@ -101,7 +101,7 @@ class Resource(Declaration):
         self.identity = identity
         """The arguments of its resource identity. An import must give those that a configuration must."""
         self.identity_variable = identity_variable
-        """If there is one, the type has its identity only while this environment variable is true."""
+        """If there is one, the type has its identity only while this variable, STRATIFORM_*_IDENTITY, is true."""
         self.timeouts = timeouts or {}
         """Minutes for each verb."""
         self.status = status
