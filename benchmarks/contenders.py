@@ -5,11 +5,10 @@ import sys
 import zipfile
 from pathlib import Path
 
-import msgpack
-
 from stratiform import __version__
 from stratiform.cli.install import install
 from stratiform.plugin.calls import Calls
+from stratiform.plugin.wire import respond
 from tests.support.workspace import ROOT, upstream_mirror
 from tools.release.platforms import this_machine
 
@@ -38,9 +37,10 @@ def mirrors(scratch: Path, archive: Path | None) -> dict[str, Path]:
 
 def _install_floor(mirror: Path) -> Path:
     install(mirror)
-    schemas, calls = mirror / "schemas", Calls()
-    names = ("GetProviderSchema", "GetResourceIdentitySchemas")
-    schemas.write_bytes(msgpack.packb({name: getattr(calls, name)(None) for name in names}))
+    schemas = mirror / "schemas"
+    schemas.mkdir()
+    for name in ("GetProviderSchema", "GetResourceIdentitySchemas"):
+        (schemas / name).write_bytes(respond(Calls(), name, b"").SerializeToString())
     command = shlex.join([sys.executable, "-I", str(Path(__file__).with_name("floor.py"))])
     script = f'export FLOOR_SCHEMAS={shlex.quote(str(schemas))}\nexec {command} "$@"\n'
     (mirror / ".stratiform" / __version__).write_text(script)

@@ -160,7 +160,7 @@ WORKLOADS = {
     ),
     "vm-1": _plan("1 VM", _vms(1), 7, ZIP),
     "clusters-50": _plan("50 clusters", CLUSTERS % (50, 2), 5),
-    "vms-100": _plan("100 VMs", _vms(100), 3),
+    "vms-100": _plan("100 VMs", _vms(100), 7),
     "records-1000": _plan("1,000 record sets", ZONE + RECORD_SETS, 2),
     "vms-1000": _plan("1,000 VMs", _vms(1000), 1),
     "nodes-100": _our_plan("100 nodes and their records", _published(100)),

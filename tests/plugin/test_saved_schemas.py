@@ -3,10 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from google.protobuf.message_factory import GetMessageClass
 
 from stratiform import __version__
 from stratiform.cli.install import install
-from stratiform.plugin import saved_schemas
+from stratiform.plugin import saved_schemas, wire
 from stratiform.plugin.calls import Calls
 from stratiform.plugin.saved_schemas import load_calls
 from tests.support.workspace import header, overriding_configuration
@@ -15,9 +16,14 @@ FETCH = """
 import sys
 import stratiform.plugin.server
 from stratiform.plugin.saved_schemas import load_calls
-load_calls().GetProviderSchema(None), load_calls().GetResourceIdentitySchemas(None)
-print(*{name.split(".")[1] for name in sys.modules if name.startswith("stratiform.")})
+load_calls().answer("GetProviderSchema", b""), load_calls().answer("GetResourceIdentitySchemas", b"")
+print(*{name.split(".")[1] for name in sys.modules if name.startswith(("stratiform.", "google.protobuf"))})
 """
+
+
+def fetch(call="GetProviderSchema"):
+    """What a new start of the plugin answers."""
+    return GetMessageClass(wire.METHODS[call].output_type).FromString(load_calls().answer(call, b""))
 
 
 @pytest.fixture
@@ -28,16 +34,16 @@ def saved(tmp_path, monkeypatch):
 
 def test_the_first_start_loads_only_digested_code_and_the_second_no_engine(saved):
     first, second = (set(subprocess.check_output([sys.executable, "-c", FETCH], text=True).split()) for _ in range(2))
-    assert first == set(saved_schemas.PACKAGES)
+    assert first == {*saved_schemas.PACKAGES, "protobuf"}
     assert second == {"plugin", "values"}
 
 
 @pytest.mark.parametrize("call", ["GetProviderSchema", "GetResourceIdentitySchemas"])
 def test_a_saved_schema_is_the_built_one(saved, monkeypatch, call):
-    built = getattr(load_calls(), call)(None)
-    assert built == getattr(Calls(), call)(None)
+    built = fetch(call)
+    assert built == wire.respond(Calls(), call, b"")
     monkeypatch.delattr(Calls, call)
-    assert getattr(load_calls(), call)(None) == built
+    assert fetch(call) == built
 
 
 @pytest.mark.parametrize("name", ["fields.py", "fields.pyc"])
@@ -45,30 +51,38 @@ def test_an_edit_to_the_code_is_seen(saved, tmp_path, monkeypatch, name):
     source = tmp_path / "code/services/dns" / name
     source.parent.mkdir(parents=True)
     monkeypatch.setattr(saved_schemas, "_ROOT", tmp_path / "code")
-    monkeypatch.setattr(Calls, "GetProviderSchema", lambda *_: {"from": source.read_text()})
+    monkeypatch.setattr(
+        Calls, "GetProviderSchema", lambda *_: {"provider": {"block": {"description": source.read_text()}}}
+    )
     for text in ("one", "two", "one"):
         source.write_text(text)
-        assert load_calls().GetProviderSchema(None) == {"from": text}
+        assert fetch().provider.block.description == text
 
 
 def test_the_identity_variable_is_followed(saved, monkeypatch):
     for value in ("true", "false", "true"):
         monkeypatch.setenv("STRATIFORM_RECORD_SET_IDENTITY", value)
-        served = load_calls().GetResourceIdentitySchemas(None)["identity_schemas"]
+        served = fetch("GetResourceIdentitySchemas").identity_schemas
         assert ("google_dns_record_set" in served) == (value == "true")
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:-9], lambda old: old.replace(b"zone", b"zoom")])
 def test_a_damaged_file_is_written_again(saved, damage):
-    built, whole = load_calls().GetProviderSchema(None), saved.read_bytes()
+    built, whole = fetch(), saved.read_bytes()
     saved.write_bytes(damage(whole))
-    assert load_calls().GetProviderSchema(None) == built
+    assert fetch() == built
     assert saved.read_bytes() == whole
+
+
+def test_an_error_is_not_saved(saved, monkeypatch):
+    monkeypatch.setenv("STRATIFORM_RECORD_SET_IDENTITY", "perhaps")
+    assert fetch("GetResourceIdentitySchemas").diagnostics
+    assert not saved.with_name("identities").exists()
 
 
 def test_no_data_directory_is_made(tmp_path, monkeypatch):
     monkeypatch.setenv("TF_DATA_DIR", str(tmp_path / "absent"))
-    assert "google_dataproc_cluster" in load_calls().GetProviderSchema(None)["resource_schemas"]
+    assert "google_dataproc_cluster" in fetch().resource_schemas
     assert not list(tmp_path.iterdir())
 
 

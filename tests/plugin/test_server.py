@@ -16,6 +16,7 @@ from stratiform.plugin.__main__ import COOKIE
 ECHO = """
 import threading
 from stratiform.plugin.__main__ import main
+from stratiform.plugin.wire import respond
 
 class Echo:
     stop = threading.Event()
@@ -34,9 +35,8 @@ class Echo:
         self.stop.set()
         return {}
 
-main(Echo)
+main(lambda: lambda name, request: respond(Echo(), name, request).SerializeToString())
 """
-METHODS = wire.PROTOCOL.services_by_name["Provider"].methods_by_name
 SECONDS = 60
 
 
@@ -55,10 +55,10 @@ def connect(address):
 
 
 def start(channel, name, **fields):
-    method = METHODS[name]
+    method = wire.METHODS[name]
     parse = GetMessageClass(method.output_type).FromString
     call = channel.unary_unary(f"/tfplugin6.Provider/{name}", response_deserializer=parse)
-    return call.future(wire.serialize(method.input_type, fields), timeout=SECONDS)
+    return call.future(GetMessageClass(method.input_type)(**fields).SerializeToString(), timeout=SECONDS)
 
 
 def echoes(channel):
@@ -81,10 +81,11 @@ def test_calls_that_wait_or_are_cancelled_hold_up_no_others(address):
         assert [call.result().private for call in calls[1::2]] == [bytes([n]) for n in range(1, 150, 2)]
 
 
-def test_a_method_that_we_lack_is_unimplemented(address):
+@pytest.mark.parametrize("path", ["/tfplugin6.Provider/GetFunctions", "/plugin.GRPCStdio/StreamStdio"])
+def test_a_method_that_we_lack_is_unimplemented(address, path):
     with connect(address) as channel:
         with pytest.raises(grpc.RpcError) as failure:
-            channel.unary_unary("/tfplugin6.Provider/GetFunctions")(os.urandom(2**17), timeout=SECONDS)
+            channel.unary_unary(path)(os.urandom(2**17), timeout=SECONDS)
         assert failure.value.code() is grpc.StatusCode.UNIMPLEMENTED
         assert echoes(channel)
 

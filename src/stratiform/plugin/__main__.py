@@ -16,15 +16,16 @@ COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 # The limit of macOS. That of Linux is four bytes higher.
 _LONGEST_SOCKET_PATH = 103
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_Answer = Callable[[str, bytes], bytes]
 
 
-def _load_calls() -> object:
+def _load_answer() -> _Answer:
     from stratiform.plugin.saved_schemas import load_calls
 
-    return load_calls()
+    return load_calls().answer
 
 
-def main(load_calls: Callable[[], object] = _load_calls) -> None:
+def main(load_answer: Callable[[], _Answer] = _load_answer) -> None:
     if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") != COOKIE:
         sys.exit("This is a provider plugin, which Terraform or OpenTofu starts. See `stratiform --help`.")
     # The lock file pins only the launcher, which knows its version and nothing else.
@@ -42,7 +43,7 @@ def main(load_calls: Callable[[], object] = _load_calls) -> None:
     try:
         # With TF_DISABLE_PLUGIN_TLS the CLI sends no certificate, and only the directory's mode keeps others out.
         identity = Identity(socket_path.parent) if os.environ.get("PLUGIN_CLIENT_CERT") else None
-        _serve(load_calls(), identity, str(socket_path))
+        _serve(load_answer(), identity, str(socket_path))
     finally:
         shutil.rmtree(socket_path.parent, ignore_errors=True)
     # The CLI waits for our exit, and there is nothing left worth tidying.
@@ -58,7 +59,7 @@ def _socket_path() -> Path:
     return Path(tempfile.mkdtemp(prefix="stratiform", dir="/tmp"), "s")
 
 
-def _serve(calls: object, identity: Identity | None, socket_path: str) -> None:
+def _serve(answer: _Answer, identity: Identity | None, socket_path: str) -> None:
     import logging
 
     from stratiform.plugin.server import Server
@@ -72,7 +73,7 @@ def _serve(calls: object, identity: Identity | None, socket_path: str) -> None:
         logging.basicConfig(format="[%(levelname)s] %(message)s")
         logging.getLogger("stratiform").setLevel(logging.DEBUG)
     tls, certificate = identity.mutual_tls(os.environ["PLUGIN_CLIENT_CERT"]) if identity else (None, "")
-    server = Server(calls, socket_path, tls)
+    server = Server(answer, socket_path, tls)
     print(f"1|6|unix|{socket_path}|grpc|{certificate}", flush=True)
     server.serve()
 

@@ -4,7 +4,7 @@ grpcio cannot check the CLI's certificate. grpclib can, but it makes each start 
 """
 
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from h2 import events
@@ -13,7 +13,9 @@ from h2.connection import H2Connection
 from h2.settings import SettingCodes
 
 Handler = Callable[[bytes], Future[bytes]]
-"""From a request's message to that of its response."""
+"""From a request to its response. The future fails with NotImplementedError for a method that we lack."""
+Route = Callable[[str], Handler | None]
+"""From a call's path to its handler, or to None for a service that we lack."""
 
 _MOST_STREAMS = 2**31 - 1
 _WINDOW_BYTES = 2**24
@@ -36,8 +38,8 @@ _CONFIGURATION = H2Configuration(
 class Connection:
     """One thread does all of its I/O. When a call ends on another thread, `wake` asks that one to call `send`."""
 
-    def __init__(self, channel: socket.socket, handlers: Mapping[bytes, Handler], wake: Callable[[], object]) -> None:
-        self._channel, self._handlers, self._wake = channel, handlers, wake
+    def __init__(self, channel: socket.socket, route: Route, wake: Callable[[], object]) -> None:
+        self._channel, self._route, self._wake = channel, route, wake
         self._unimplemented: set[int] = set()
         # By its stream's id, a call is in each of these three in turn.
         self._arriving: dict[int, tuple[Handler, bytearray]] = {}
@@ -62,7 +64,7 @@ class Connection:
         for event in self._h2.receive_data(data):
             match event:
                 case events.RequestReceived(stream_id=stream):
-                    if handler := self._handlers.get(dict(event.headers)[b":path"]):
+                    if handler := self._route(dict(event.headers)[b":path"].decode()):
                         self._arriving[stream] = handler, bytearray()
                     else:
                         self._unimplemented.add(stream)
@@ -84,8 +86,9 @@ class Connection:
             self._h2.send_headers(self._unimplemented.pop(), (*_HEADERS, _UNIMPLEMENTED), end_stream=True)
         for stream in [stream for stream, call in self._running.items() if call.done()]:
             call = self._running.pop(stream)
-            if call.exception():
-                self._h2.send_headers(stream, (*_HEADERS, _INTERNAL), end_stream=True)
+            if failure := call.exception():
+                status = _UNIMPLEMENTED if isinstance(failure, NotImplementedError) else _INTERNAL
+                self._h2.send_headers(stream, (*_HEADERS, status), end_stream=True)
             else:
                 self._h2.send_headers(stream, _HEADERS)
                 self._unsent[stream] = bytearray(len(call.result()).to_bytes(_PREFIX_BYTES) + call.result())

@@ -8,28 +8,24 @@ code wrote, is never used. Where nothing can be saved, each start builds the sch
 import hashlib
 import os
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import msgpack
-
 from stratiform.plugin.notes import data_directory
-from stratiform.plugin.wire import Message
-from stratiform.values import Problem
 
 PACKAGES = ("catalog", "cloud", "engine", "plugin", "schema", "services", "values")
 """All of our code that the plugin loads."""
 FOLDER_VARIABLE = "STRATIFORM_SCHEMAS"
 """The script that starts the plugin sets it to the folder that `save_schemas` was given."""
+_FILES = {"GetProviderSchema": "provider", "GetResourceIdentitySchemas": "identities"}
 _ROOT = Path(__file__).parents[1]
 _DIGEST_BYTES = 32
 
 
 class LazyCalls:
-    """Stands for `Calls`, and loads it at the first call that no saved schema answers."""
+    """Answers the CLI's calls. It loads the engine, and protobuf too, at the first that no saved schema answers."""
 
     def __init__(self, *folders: Path) -> None:
         """It looks for the schemas in each folder, and saves them in the last."""
@@ -38,43 +34,43 @@ class LazyCalls:
         self._calls: object = None
         self._sources = b""
 
-    def GetProviderSchema(self, request: Any) -> Message:
-        return self._saved("provider", lambda: self._load("GetProviderSchema")(request))
+    def answer(self, name: str, request: bytes) -> bytes:
+        if name in _FILES and (saved := self._read(name)) is not None:
+            return saved
+        response = self._respond(name, request)
+        message: bytes = response.SerializeToString()
+        if name in _FILES and not response.diagnostics:
+            self._save(name, message)
+        return message
 
-    def GetResourceIdentitySchemas(self, request: Any) -> Message:
-        # A variable decides whether some types have an identity.
-        variables = sorted(item for item in os.environ.items() if fnmatchcase(item[0], "STRATIFORM_*_IDENTITY"))
-        return self._saved("identities", lambda: self._load("GetResourceIdentitySchemas")(request), ascii(variables))
-
-    def __getattr__(self, name: str) -> Any:
-        return self._load(name)
-
-    def _load(self, name: str) -> Any:
+    def _respond(self, name: str, request: bytes) -> Any:
         with self._lock:
-            if self._calls is None:
-                from stratiform.plugin.calls import Calls
+            from stratiform.plugin.calls import Calls
+            from stratiform.plugin.wire import respond
 
-                self._calls = Calls()
-        return getattr(self._calls, name)
+            self._calls = self._calls or Calls()
+        return respond(self._calls, name, request)
 
-    def _saved(self, name: str, build: Callable[[], Message], settings: str = "") -> Message:
+    def _read(self, name: str) -> bytes | None:
         self._sources = self._sources or _digest_of_sources()
-
-        def with_digest(body: bytes) -> bytes:
-            return hashlib.sha256(self._sources + settings.encode() + body).digest() + body
-
         for folder in self._folders:
             with suppress(OSError):
-                content = (folder / name).read_bytes()
-                if content == with_digest(content[_DIGEST_BYTES:]):
-                    return dict(msgpack.unpackb(content[_DIGEST_BYTES:]))
-        message, file = build(), self._folders[-1] / name
+                content = (folder / _FILES[name]).read_bytes()
+                if content == self._with_digest(content[_DIGEST_BYTES:]):
+                    return content[_DIGEST_BYTES:]
+        return None
+
+    def _save(self, name: str, message: bytes) -> None:
         with suppress(OSError):
-            file.parent.mkdir(exist_ok=True)
+            self._folders[-1].mkdir(exist_ok=True)
             # An upgrade may have replaced the code while it was loading.
             if self._sources == _digest_of_sources():
-                file.write_bytes(with_digest(msgpack.packb(message)))
-        return message
+                (self._folders[-1] / _FILES[name]).write_bytes(self._with_digest(message))
+
+    def _with_digest(self, message: bytes) -> bytes:
+        # A variable decides whether some types have an identity.
+        variables = sorted(item for item in os.environ.items() if fnmatchcase(item[0], "STRATIFORM_*_IDENTITY"))
+        return hashlib.sha256(self._sources + ascii(variables).encode() + message).digest() + message
 
 
 def load_calls() -> LazyCalls:
@@ -84,10 +80,8 @@ def load_calls() -> LazyCalls:
 
 def save_schemas(folder: Path) -> None:
     calls = LazyCalls(folder)
-    calls.GetProviderSchema(None)
-    # A variable with a wrong value is reported when Terraform asks.
-    with suppress(Problem):
-        calls.GetResourceIdentitySchemas(None)
+    for name in _FILES:
+        calls.answer(name, b"")
 
 
 def _digest_of_sources() -> bytes:

@@ -1,4 +1,4 @@
-"""The plugin's server: it accepts the CLI's connections, and answers with the methods of `calls`."""
+"""The plugin's server: it accepts the CLI's connections, and gives each call a thread if it may wait."""
 
 import os
 import selectors
@@ -9,15 +9,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
-from google.protobuf.message_factory import GetMessageClass
 from h2.exceptions import ProtocolError
 
-from stratiform.plugin import wire
 from stratiform.plugin.grpc import Connection, Handler
 from stratiform.plugin.workers import Workers, run_now
-from stratiform.values import Diagnostics
+
+Answer = Callable[[str, bytes], bytes]
+"""From the name of a call and its request to its response."""
 
 _MAY_BLOCK = ("Read", "Plan", "Apply", "Open")
 _WAKE_READ_BYTES = 4096
@@ -27,18 +26,14 @@ _HANDSHAKE_SECONDS = 20
 class Server:
     """It listens from the moment that it is made."""
 
-    def __init__(self, calls: Any, socket_path: str, tls: ssl.SSLContext | None) -> None:
-        self._calls, self._tls = calls, tls
+    def __init__(self, answer: Answer, socket_path: str, tls: ssl.SSLContext | None) -> None:
+        self._answer, self._tls = answer, tls
         self._finished = False
         self._connections: set[Connection] = set()
         try:
             self._workers = Workers()
         except RuntimeError:
             sys.exit("Stratiform cannot start a thread. Raise this machine's limit on processes or on memory.")
-        methods = wire.PROTOCOL.services_by_name["Provider"].methods
-        self._handlers = {f"/tfplugin6.Provider/{method.name}".encode(): self._handler(method) for method in methods}
-        self._handlers[b"/plugin.GRPCController/Shutdown"] = self._shut_down
-
         self._listener = socket.create_server(socket_path, family=socket.AF_UNIX)
         woken, wake = os.pipe()
         self._wake = partial(os.write, wake, b"\0")
@@ -65,7 +60,7 @@ class Server:
                 channel.settimeout(_HANDSHAKE_SECONDS)
                 channel = self._tls.wrap_socket(channel, server_side=True)
                 channel.settimeout(None)
-            connection = Connection(channel, self._handlers, self._wake)
+            connection = Connection(channel, self._handler, self._wake)
             self._connections.add(connection)
             receive = partial(self._close_on_error, connection, connection.receive)
             self._selector.register(connection, selectors.EVENT_READ, receive)
@@ -84,18 +79,12 @@ class Server:
 
     def _abandon(self) -> None:
         """The CLI has died, so nothing that is written from now on could reach state."""
-        self._calls.StopProvider(None)
+        self._answer("StopProvider", b"")
         self._finished = True
 
-    def _handler(self, method: Any) -> Handler:
-        def answer(message: bytes) -> bytes:
-            try:
-                request = GetMessageClass(method.input_type).FromString(message)
-                return wire.serialize(method.output_type, getattr(self._calls, method.name)(request))
-            except Exception as failure:
-                diagnostics = Diagnostics()
-                diagnostics.report(failure)
-                return wire.serialize(method.output_type, {"diagnostics": wire.diagnostics(diagnostics)})
-
-        run = self._workers.submit if method.name.startswith(_MAY_BLOCK) else run_now
-        return lambda message: run(partial(answer, message))
+    def _handler(self, path: str) -> Handler | None:
+        service, _, name = path.rpartition("/")
+        if service != "/tfplugin6.Provider":
+            return self._shut_down if path == "/plugin.GRPCController/Shutdown" else None
+        run = self._workers.submit if name.startswith(_MAY_BLOCK) else run_now
+        return lambda request: run(partial(self._answer, name, request))

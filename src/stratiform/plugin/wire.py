@@ -12,11 +12,22 @@ from stratiform.values import UNKNOWN, Diagnostics, Key, Path, State, Value
 
 Message = dict[str, Any]
 _UNKNOWN = msgpack.ExtType(0, b"\0")
-PROTOCOL: Any = DescriptorPool().AddSerializedFile(FilePath(__file__).with_name("protocol.binpb").read_bytes())
+_PROTOCOL: Any = DescriptorPool().AddSerializedFile(FilePath(__file__).with_name("protocol.binpb").read_bytes())
+METHODS = _PROTOCOL.services_by_name["Provider"].methods_by_name
 
 
-def serialize(message_type: Any, message: Message) -> bytes:
-    return GetMessageClass(message_type)(**message).SerializeToString()
+def respond(calls: object, name: str, request: bytes) -> Any:
+    """The response to one of the protocol's calls, from the method of that name. A failure becomes a diagnostic."""
+    method = METHODS.get(name)
+    if method is None:
+        raise NotImplementedError(name)
+    response: Any = GetMessageClass(method.output_type)
+    try:
+        return response(**getattr(calls, name)(GetMessageClass(method.input_type).FromString(request)))
+    except Exception as failure:
+        found = Diagnostics()
+        found.report(failure)
+        return response(diagnostics=diagnostics(found))
 
 
 def unpack(dynamic: Any) -> State:
