@@ -162,7 +162,7 @@ WORKLOADS = {
     "clusters-50": _plan("50 clusters", CLUSTERS % (50, 2), 5),
     "vms-100": _plan("100 VMs", _vms(100), 7),
     "records-1000": _plan("1,000 record sets", ZONE + RECORD_SETS, 2),
-    "vms-1000": _plan("1,000 VMs", _vms(1000), 1),
+    "vms-1000": _plan("1,000 VMs", _vms(1000), 3),
     "nodes-100": _our_plan("100 nodes and their records", _published(100)),
     "nodes-1000": _our_plan("1,000 nodes and their records", _published(1000)),
     "map-1000": _our_plan("a map of 1,000 names", ZONE + RECORD_MAP % 1000),

@@ -156,7 +156,7 @@ class Field(NamedTuple):
 
     @property
     def fixed_default(self) -> Value:
-        return None if self.output or isinstance(self.default, _Default | FromProvider) else self.default
+        return None if self.output or self.default is SERVER or isinstance(self.default, FromProvider) else self.default
 
     @property
     def zero(self) -> Value:
@@ -166,11 +166,12 @@ class Field(NamedTuple):
     @property
     def absent(self) -> Value:
         """What Terraform sends when the configuration omits it."""
-        return [] if self.kind in (Kind.BLOCK, Kind.BLOCKS) and not self.output else None
+        return [] if self.kind in _IN_A_LIST and not self.output else None
 
 
 accept_old_names(Field)
 
+_IN_A_LIST = (Kind.BLOCK, Kind.BLOCKS)
 _ZEROS: dict[Kind, Callable[[], Value]] = {
     Kind.TEXT: str,
     Kind.INTEGER: int,
