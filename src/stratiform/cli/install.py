@@ -34,9 +34,9 @@ def install(mirror: Path) -> Path:
     launcher.write_bytes(Path(__file__).with_name("launcher.sh").read_bytes())
     launcher.chmod(0o755)
     starter.write_text(f'export {FOLDER_VARIABLE}="$0.schemas"\n{script}')
-    save_schemas(Path(f"{starter}.schemas"))
     if not os.access(launcher, os.X_OK):
         raise Problem("The plugin would not start", f"programs cannot run from {mirror}. Choose another --mirror.")
+    save_schemas(Path(f"{starter}.schemas"))
     return directory
 
 

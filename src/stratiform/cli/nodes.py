@@ -14,7 +14,7 @@ from stratiform.catalog import DATA_SOURCES, RESOURCES
 from stratiform.cli.progress import progress
 from stratiform.engine import Provider, Session
 from stratiform.engine.identity import parse_id
-from stratiform.values import Problem, State, as_map, as_text
+from stratiform.values import Problem, State, as_map, as_object, as_text
 
 Nodes = dict[str, State]
 _TYPE = "google_dataproc_cluster"
@@ -32,7 +32,7 @@ def look_up(cluster: str, project: str, region: str) -> Nodes:
             raise Problem(f"No {name} is set", f"give --{name}, or set GOOGLE_{name.upper()}.")
     with progress(f"Reading {where['name']}"):
         nodes = as_map(DATA_SOURCES[_TYPE].read(session, where)["nodes"])
-    return {name: State(as_map(node)) for name, node in nodes.items()}
+    return {name: as_object(node) for name, node in nodes.items()}
 
 
 def show(nodes: Nodes, form: str) -> None:

@@ -45,11 +45,12 @@ def accepts(field: Field, wanted: Value, stored: Value) -> bool:
         return same(field, wanted, stored)
     if field.kind is Kind.BLOCK:
         return accepts_block(field, first(wanted), first(stored))
-    if len(as_list(wanted)) != len(as_list(stored)) or UNKNOWN in as_list(wanted):
+    blocks, others = as_blocks(wanted), as_blocks(stored)
+    if UNKNOWN in as_list(wanted) or len(blocks) != len(others):
         return False
     if field.unordered:
-        return None not in pair(field, as_blocks(wanted), as_blocks(stored))
-    return all(accepts_block(field, *both) for both in zip(as_blocks(wanted), as_blocks(stored), strict=True))
+        return None not in pair(field, blocks, others)
+    return all(accepts_block(field, *both) for both in zip(blocks, others, strict=True))
 
 
 def accepts_block(field: Field, wanted: State, stored: State) -> bool:

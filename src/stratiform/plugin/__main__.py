@@ -8,24 +8,27 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stratiform import __version__
 from stratiform.plugin.tls import Identity
+
+if TYPE_CHECKING:
+    from stratiform.plugin.server import Answer
 
 COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 # The limit of macOS. That of Linux is four bytes higher.
 _LONGEST_SOCKET_PATH = 103
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
-_Answer = Callable[[str, bytes], bytes]
 
 
-def _load_answer() -> _Answer:
+def _load_answer() -> "Answer":
     from stratiform.plugin.saved_schemas import load_calls
 
     return load_calls().answer
 
 
-def main(load_answer: Callable[[], _Answer] = _load_answer) -> None:
+def main(load_answer: Callable[[], "Answer"] = _load_answer) -> None:
     if os.environ.get("TF_PLUGIN_MAGIC_COOKIE") != COOKIE:
         sys.exit("This is a provider plugin, which Terraform or OpenTofu starts. See `stratiform --help`.")
     # The lock file pins only the launcher, which knows its version and nothing else.
@@ -59,7 +62,7 @@ def _socket_path() -> Path:
     return Path(tempfile.mkdtemp(prefix="stratiform", dir="/tmp"), "s")
 
 
-def _serve(answer: _Answer, identity: Identity | None, socket_path: str) -> None:
+def _serve(answer: "Answer", identity: Identity | None, socket_path: str) -> None:
     import logging
 
     from stratiform.plugin.server import Server

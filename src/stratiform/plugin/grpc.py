@@ -40,7 +40,6 @@ class Connection:
 
     def __init__(self, channel: socket.socket, route: Route, wake: Callable[[], object]) -> None:
         self._channel, self._route, self._wake = channel, route, wake
-        self._unimplemented: set[int] = set()
         # By its stream's id, a call is in each of these three in turn.
         self._arriving: dict[int, tuple[Handler, bytearray]] = {}
         self._running: dict[int, Future[bytes]] = {}
@@ -67,7 +66,9 @@ class Connection:
                     if handler := self._route(dict(event.headers)[b":path"].decode()):
                         self._arriving[stream] = handler, bytearray()
                     else:
-                        self._unimplemented.add(stream)
+                        # It fails at once, since the request of a streaming call may never end.
+                        self._running[stream] = Future()
+                        self._running[stream].set_exception(NotImplementedError())
                 case events.DataReceived(stream_id=stream):
                     self._h2.acknowledge_received_data(event.flow_controlled_length, stream)
                     if stream in self._arriving:
@@ -82,8 +83,6 @@ class Connection:
 
     def send(self) -> None:
         """Send the responses of the calls that have ended, as far as the client has room for them."""
-        while self._unimplemented:
-            self._h2.send_headers(self._unimplemented.pop(), (*_HEADERS, _UNIMPLEMENTED), end_stream=True)
         for stream in [stream for stream, call in self._running.items() if call.done()]:
             call = self._running.pop(stream)
             if failure := call.exception():
@@ -112,7 +111,6 @@ class Connection:
 
     def _cancel(self, stream: int) -> None:
         """A call that has started runs to its end, and its response is dropped."""
-        self._unimplemented.discard(stream)
         self._arriving.pop(stream, None)
         self._unsent.pop(stream, None)
         if call := self._running.pop(stream, None):

@@ -8,8 +8,10 @@ code wrote, is never used. Where nothing can be saved, each start builds the sch
 import hashlib
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,25 +33,25 @@ class LazyCalls:
         """It looks for the schemas in each folder, and saves them in the last."""
         self._folders = folders
         self._lock = threading.Lock()
-        self._calls: object = None
+        self._respond: Callable[[str, bytes], Any] | None = None
         self._sources = b""
 
     def answer(self, name: str, request: bytes) -> bytes:
         if name in _FILES and (saved := self._read(name)) is not None:
             return saved
-        response = self._respond(name, request)
+        response = (self._respond or self._load())(name, request)
         message: bytes = response.SerializeToString()
         if name in _FILES and not response.diagnostics:
             self._save(name, message)
         return message
 
-    def _respond(self, name: str, request: bytes) -> Any:
+    def _load(self) -> Callable[[str, bytes], Any]:
         with self._lock:
             from stratiform.plugin.calls import Calls
             from stratiform.plugin.wire import respond
 
-            self._calls = self._calls or Calls()
-        return respond(self._calls, name, request)
+            self._respond = self._respond or partial(respond, Calls())
+            return self._respond
 
     def _read(self, name: str) -> bytes | None:
         self._sources = self._sources or _digest_of_sources()

@@ -41,7 +41,7 @@ def _leave_open(fields: tuple[Field, ...], prior: State, planned: State, changed
         if before == after or not field.compared or here in changed:
             continue
         if field.kind in (Kind.BLOCK, Kind.BLOCKS) and isinstance(after, list) and len(after) == len(as_list(before)):
-            for index, item in enumerate(after):
-                _leave_open(field.fields, as_blocks(before)[index], item, changed, (*here, index))
+            for index, (stored, item) in enumerate(zip(as_blocks(before), after, strict=True)):
+                _leave_open(field.fields, stored, item, changed, (*here, index))
         else:
             planned[field.name] = UNKNOWN
